@@ -1,21 +1,27 @@
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
-from pydantic import TypeAdapter
 
 from hyperdrive.workspaces.models import Project
 from runs.models import LOOSE, Run
 from runs.statuses import Status
 from workflows.models import Workflow
-from workflows.spec import sensors as specs
-from workflows.spec.cron import calendars
+
+if TYPE_CHECKING:  # every process loads the models, and many never read a document
+    from pydantic import TypeAdapter
+
+    from workflows.spec.cron import calendars
 
 
 @lru_cache(maxsize=1)
-def _specs() -> TypeAdapter[specs.Sensor]:
+def spec_reader() -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
+    from workflows.spec import sensors as specs
+
     return TypeAdapter(specs.Sensor)
 
 
@@ -60,7 +66,7 @@ class Sensor(models.Model):
     @cached_property
     def spec(self) -> Any:
         """An instance of the spec class of its kind."""
-        return _specs().validate_json(self.definition, context={"stored": True})
+        return spec_reader().validate_json(self.definition, context={"stored": True})
 
     @property
     def source(self) -> str:
@@ -86,12 +92,14 @@ class Calendar(models.Model):
         return f"{self.project.path}/{self.name}"
 
     @property
-    def spec(self) -> calendars.Calendar:
+    def spec(self) -> "calendars.Calendar":
         return _calendar(self.definition)
 
 
 @lru_cache(maxsize=128)
-def _calendar(definition: str) -> calendars.Calendar:
+def _calendar(definition: str) -> "calendars.Calendar":
+    from workflows.spec.cron import calendars
+
     return calendars.Calendar.model_validate_json(definition)
 
 

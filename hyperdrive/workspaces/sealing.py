@@ -2,10 +2,8 @@
 
 import base64
 from functools import cache
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
-from cryptography.hazmat.primitives.hashes import SHA256
-from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -13,6 +11,9 @@ from django.db import transaction
 from hyperdrive.errors import Conflict
 from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.models import Connection, Sealed, Secret, Variable
+
+if TYPE_CHECKING:  # it is loaded with the first value, which many processes never meet
+    from cryptography.fernet import Fernet, MultiFernet
 
 
 class Unreadable(Conflict):
@@ -24,6 +25,8 @@ def seal(text: str) -> str:
 
 
 def unseal(row: Sealed) -> str:
+    from cryptography.fernet import InvalidToken
+
     try:
         return _cipher().decrypt(row.sealed).decode()
     except InvalidToken:
@@ -45,11 +48,17 @@ def reseal(user: User) -> int:
     return count
 
 
-def _cipher() -> MultiFernet:
+def _cipher() -> "MultiFernet":
+    from cryptography.fernet import MultiFernet
+
     return MultiFernet([_fernet(key) for key in (settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)])
 
 
 @cache
-def _fernet(secret_key: str) -> Fernet:
+def _fernet(secret_key: str) -> "Fernet":
+    from cryptography.fernet import Fernet
+    from cryptography.hazmat.primitives.hashes import SHA256
+    from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
     key = HKDF(SHA256(), length=32, salt=None, info=b"hyperdrive values at rest").derive(secret_key.encode())
     return Fernet(base64.urlsafe_b64encode(key))

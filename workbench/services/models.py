@@ -1,4 +1,5 @@
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import Group, User
 from django.db import models
@@ -8,11 +9,15 @@ from django.utils import timezone
 
 from hyperdrive.workspaces.models import Project
 from runs.models import LOOSE
-from workbench.services.definition import Definition
+
+if TYPE_CHECKING:
+    from workbench.services.definition import Definition
 
 
 @lru_cache(maxsize=256)
-def _read(text: str) -> Definition:
+def _read(text: str) -> "Definition":
+    from workbench.services.definition import Definition  # every process loads the models
+
     return Definition.model_validate_json(text)
 
 
@@ -26,7 +31,7 @@ class Defined(models.Model):
         abstract = True
 
     @property
-    def definition(self) -> Definition:
+    def definition(self) -> "Definition":
         return _read(self.text)
 
 
