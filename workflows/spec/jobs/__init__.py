@@ -17,6 +17,7 @@ from workflows.spec.jobs.people import ApprovalJob, EmailJob
 from workflows.spec.jobs.spark import IngestJob, SparkJob
 from workflows.spec.jobs.subflow import SubflowJob
 from workflows.spec.jobs.web import HttpJob
+from workflows.spec.lazily import Lazily
 
 __all__ = ["KINDS", "AnyJob", "IngestJob", "Job", "NoopJob", "Priority", "ShellJob", "SparkJob", "WaitJob"]
 
@@ -45,6 +46,8 @@ Kinds = (
 )
 if not TYPE_CHECKING:
     Kinds = extensions.widened(Kinds, extensions.JOBS, Job)
-AnyJob = Annotated[Kinds, Field(discriminator="kind"), BeforeValidator(_default_kind)]
-vars(subflow)["AnyJob"] = AnyJob
+_Whole = Annotated[Kinds, Field(discriminator="kind")]
+AnyJob = Annotated[_Whole, Lazily(_Whole), BeforeValidator(_default_kind)]
+# Not lazily here, since only pydantic itself can end the recursion of a JSON Schema.
+vars(subflow)["AnyJob"] = Annotated[_Whole, BeforeValidator(_default_kind)]
 KINDS: dict[str, type[Job]] = {kind.model_fields["kind"].default: kind for kind in get_args(Kinds)}

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from workflows.spec import names, sql_script
+from workflows.spec import names
 from workflows.spec.datasets import Dataset, Datasets, split_table
 from workflows.spec.fields import Name, Text, Timeout, one_or_more
 from workflows.spec.jobs.base import Job, Texts, shown
@@ -15,6 +15,12 @@ from workflows.spec.jobs.basic import Environment
 from workflows.spec.jobs.spark import MAX_ROWS, Source, Word, refuse_names
 
 Several = Annotated[tuple[Word, ...], BeforeValidator(one_or_more), Field(max_length=1000)]
+
+
+def _in_sql(sql: str, params: Collection[str]) -> Collection[str]:
+    from workflows.spec import sql_script  # with the database connector, which most documents have no use for
+
+    return sql_script.references(sql, params)
 
 
 def _one_of(job: Job, *fields: str) -> None:
@@ -81,7 +87,7 @@ class SqlJob(Job):
     def texts(self) -> Texts:
         yield from super().texts()
         if self.sql:
-            yield ("sql",), self.sql, sql_script.references
+            yield ("sql",), self.sql, _in_sql
 
 
 class DataCheckJob(Job):
@@ -122,4 +128,4 @@ class DataCheckJob(Job):
             for text in dataset.texts():
                 yield place, text, shown
         if self.sql:
-            yield ("sql",), self.sql, sql_script.references
+            yield ("sql",), self.sql, _in_sql

@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from hyperdrive.connectors.web import is_local
 from workflows.spec import names
 from workflows.spec.fields import Name, Text, one_or_more, quote
 from workflows.spec.jobs.base import Job, Texts
@@ -80,6 +79,8 @@ class HttpJob(Job):
     @property
     def local(self) -> bool:
         """Whether its address is written as one of the worker's own."""
+        from hyperdrive.connectors.web import is_local
+
         return bool((origin := ORIGIN.match(self.url)) and is_local(urlsplit(origin[0]).hostname or ""))
 
     @property

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 from pydantic import AfterValidator, Field
 
 from workflows.spec import extensions
+from workflows.spec.lazily import Lazily
 from workflows.spec.sensors.base import PollingSensor
 from workflows.spec.sensors.files import FileSensor
 from workflows.spec.sensors.messages import KafkaSensor, WebhookSensor
@@ -16,8 +17,9 @@ MAX_SENSORS = 100
 Kinds = TimeSensor | KafkaSensor | RecurringSensor | WebhookSensor | WorkflowSensor | EventSensor | FileSensor
 if not TYPE_CHECKING:
     Kinds = extensions.widened(Kinds, extensions.SENSORS, PollingSensor)
-Sensor = Annotated[Kinds, Field(discriminator="kind")]
-KINDS = [get_args(spec.model_fields["kind"].annotation)[0] for spec in get_args(get_args(Sensor)[0])]
+_Whole = Annotated[Kinds, Field(discriminator="kind")]
+Sensor = Annotated[_Whole, Lazily(_Whole)]
+KINDS = [get_args(spec.model_fields["kind"].annotation)[0] for spec in get_args(Kinds)]
 
 
 def _named(sensors: tuple[Sensor, ...]) -> tuple[Sensor, ...]:
