@@ -77,6 +77,13 @@ def as_mapping(pairs: list[tuple[str, str]] | None) -> dict[str, str]:
     return values
 
 
+def text_in(path: str) -> str:
+    """Of a file, or of standard input for -. The reader is slow to import, and most verbs read nothing."""
+    from workflows.spec import files
+
+    return files.read(path)
+
+
 def add_run(parser: ArgumentParser, *, optional: bool = False) -> None:
     parser.add_argument("run", type=positive, nargs="?" if optional else None, metavar="RUN", help="a run's id")
 

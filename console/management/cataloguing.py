@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from console.management.arguments import add_project_filter, positive, whole, workflow_path
+from console.management.arguments import add_project_filter, positive, text_in, whole, workflow_path
 from console.management.base import VerbCommand
 from console.management.client import route
 from console.management.terminal import Terminal, when
-from workflows.spec import files
 
 PATH = ("path", workflow_path, "WS/PROJECT/NAME")
 TO = ("to", workflow_path, "TO")
@@ -103,7 +102,7 @@ class CatalogCommand(VerbCommand):
     def save(self, args: Namespace) -> None:
         """Save one document from FILE (- is standard input), and release it unless --draft."""
         query = {"message": args.message, "base": args.base, "draft": args.draft}
-        self.report(self.client.send("PUT", self.route(args.path), files.read(args.file).encode(), query).json)
+        self.report(self.client.send("PUT", self.route(args.path), text_in(args.file).encode(), query).json)
 
     def release(self, args: Namespace) -> None:
         """Make the draft live."""

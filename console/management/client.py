@@ -1,7 +1,6 @@
 """The commands' one way to Hyperdrive: its REST API, over HTTP or called in this process."""
 
 import http.client
-import io
 import json
 import os
 import urllib.error
@@ -10,7 +9,10 @@ from collections.abc import Callable, Iterator, Mapping
 from email.message import Message
 from itertools import islice
 from typing import Any, NamedTuple
-from urllib.parse import quote, unquote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
+
+import django
+from django.apps import apps
 
 from console.management.terminal import printable
 from hyperdrive.errors import Refused
@@ -161,24 +163,9 @@ def over_http(url: str, token: str) -> Transport:
 
 
 def in_process(method: str, path: str, body: bytes | None, headers: dict[str, str]) -> Reply:
-    from django.core.handlers.wsgi import WSGIRequest
+    """Django starts only now, so that a command which calls a server never pays for it."""
+    if not apps.ready:
+        django.setup()
+    from console.management import serving
 
-    from console.api.assembly import resolve
-    from console.api.intake import LOCAL_USER
-    from hyperdrive.workspaces import access
-
-    address = urlsplit("/" + path)
-    request = WSGIRequest(
-        {
-            "REQUEST_METHOD": method,
-            "PATH_INFO": unquote(address.path, "latin-1"),
-            "QUERY_STRING": address.query,
-            "CONTENT_LENGTH": len(body or b""),
-            "wsgi.input": io.BytesIO(body or b""),
-            LOCAL_USER: access.local_user(),
-            **{f"HTTP_{name.upper().replace('-', '_')}": value for name, value in headers.items()},
-        }
-    )
-    match = resolve(request.path_info)
-    response = match.func(request, **match.kwargs)
-    return Reply(response.status_code, response.headers, b"".join(response))
+    return serving.answer(method, path, body or b"", headers)

@@ -5,17 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from django import db
-
 from console.management.client import Client, Unavailable, route
 from console.management.terminal import Terminal, grid, printable, took
 from hyperdrive.errors import Refused
-from hyperdrive.middleware import DATABASE_DOWN
-from runs.statuses import UNFINISHED, Status
 
 Result = TypeVar("Result")
 Run = dict[str, Any]
 
+UNFINISHED = ("pending", "queued", "waiting", "running")  # as the API has them; `runs.statuses` would load the ORM
 PATIENCE = 600  # seconds without an answer, after which waiting is given up
 TAIL_BYTES = 4000
 TAIL_LINES = 20
@@ -39,14 +36,12 @@ def patiently(ask: Callable[[], Result], err: Terminal) -> Result:
     while True:
         try:
             return ask()
-        except (Unavailable, *DATABASE_DOWN) as error:
+        except Unavailable as error:
             if deadline is None:
                 deadline = time.monotonic() + PATIENCE
-                cause = error if isinstance(error, Unavailable) else "The database is unavailable"
-                err.say(f"{str(cause).rstrip('.')}. Still waiting, for up to {PATIENCE // 60} minutes.")
+                err.say(f"{str(error).rstrip('.')}. Still waiting, for up to {PATIENCE // 60} minutes.")
             elif time.monotonic() > deadline:
                 raise
-            db.close_old_connections()
             time.sleep(0.5)
 
 
@@ -85,9 +80,9 @@ def _lines(states: Iterator[Run], out: Terminal) -> Run:
         return old != state
 
     for run in states:
-        if run["status"] == Status.QUEUED and run["reason"] and is_news(None, run["reason"]):
+        if run["status"] == "queued" and run["reason"] and is_news(None, run["reason"]):
             out.say(f"Run {run['id']} is queued: {run['reason']}")
-        moved = [job for job in run["jobs"] if job["status"] != Status.PENDING]
+        moved = [job for job in run["jobs"] if job["status"] != "pending"]
         for job in sorted(moved, key=lambda job: job["finished_at"] or "~"):
             if is_news(job["name"], job["status"], job["attempts"]):
                 out.say(f"  {job['name']}: {describe(job)}")
@@ -99,7 +94,7 @@ def _live(states: Iterator[Run], out: Terminal) -> Run:
     from rich.live import Live
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-    order = [Status.FAILED, Status.RUNNING, Status.WAITING, Status.QUEUED]
+    order = ["failed", "running", "waiting", "queued"]
     bar = Progress(
         BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     )
@@ -113,7 +108,7 @@ def _live(states: Iterator[Run], out: Terminal) -> Run:
                 task,
                 total=len(jobs),
                 completed=sum(count for status, count in counts.items() if status not in UNFINISHED),
-                description=printable(run["reason"]) if run["status"] == Status.QUEUED and run["reason"] else summary,
+                description=printable(run["reason"]) if run["status"] == "queued" and run["reason"] else summary,
             )
             if len(jobs) > LIVE_ROWS:
                 jobs = [job for status in order for job in jobs if job["status"] == status][:LIVE_ROWS]
@@ -127,11 +122,11 @@ def conclude(client: Client, runs: list[Run], out: Terminal, err: Terminal) -> N
     failures = []
     for run in runs:
         outcome = f"Run {run['id']} of {run['workflow'] or run['title']} {describe(run | {'attempts': 0})}"
-        if run["status"] == Status.SUCCEEDED:
+        if run["status"] == "succeeded":
             out.say(outcome)
             continue
         failures.append(printable(outcome))
-        failed = [job for job in run["jobs"] if job["status"] == Status.FAILED]
+        failed = [job for job in run["jobs"] if job["status"] == "failed"]
         for job in sorted(failed, key=lambda job: job["finished_at"] or "")[:FAILURES_SHOWN]:
             _explain(client, run, job, err)
     if failures:

@@ -2,16 +2,15 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from console.management.arguments import as_mapping, pair
+from console.management.arguments import as_mapping, pair, text_in
 from console.management.storing import STORED, StoreCommand
 from console.management.terminal import printable
 from hyperdrive.errors import Refused
-from workflows.spec import files
 
 
 def _from_file(path: str) -> dict[str, Any]:
     try:
-        settings = json.loads(files.read(path))
+        settings = json.loads(text_in(path))
     except ValueError as error:
         raise Refused(f"{path}: not valid JSON: {error}") from None
     if not isinstance(settings, dict):

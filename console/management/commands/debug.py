@@ -1,11 +1,10 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from console.management.arguments import as_mapping, pair, whole, workflow_path
+from console.management.arguments import as_mapping, pair, text_in, whole, workflow_path
 from console.management.base import ClientCommand
 from console.management.client import route
 from console.management.watching import follow
-from workflows.spec import files
 
 
 class Command(ClientCommand):
@@ -28,6 +27,6 @@ class Command(ClientCommand):
             body["event"] = None if args.event is None else json.loads(args.event)
         except ValueError as error:
             self.parser.error(f"--event is not JSON: {error}")
-        body |= {"params": as_mapping(args.param), "source": None if args.file is None else files.read(args.file)}
+        body |= {"params": as_mapping(args.param), "source": None if args.file is None else text_in(args.file)}
         run = self.client.post(route("workflows", args.workflow, "debug"), body)
         follow(self.client, [run], self.out, self.err, waiting=args.wait)

@@ -6,8 +6,7 @@ from typing import Any
 from console.management.arguments import add_item, add_run, positive, single_name
 from console.management.base import ClientCommand
 from console.management.client import route
-from console.management.watching import patiently, pauses
-from runs.statuses import UNFINISHED
+from console.management.watching import UNFINISHED, patiently, pauses
 
 
 @dataclass

@@ -2,8 +2,8 @@ import sys
 from argparse import Namespace
 from getpass import getpass
 
+from console.management.arguments import text_in
 from console.management.storing import STORED, StoreCommand
-from workflows.spec import files
 
 
 class Command(StoreCommand):
@@ -19,9 +19,9 @@ class Command(StoreCommand):
     def set(self, args: Namespace) -> None:
         """Ask for the value, or read it from standard input. It is no argument, which `ps` would show."""
         if args.file:
-            value = files.read(args.file)
+            value = text_in(args.file)
         elif sys.stdin.isatty():
             value = getpass("Value: ")
         else:
-            value = files.read("-").removesuffix("\n").removesuffix("\r")  # the line end that `echo` adds
+            value = text_in("-").removesuffix("\n").removesuffix("\r")  # the line end that `echo` adds
         self.save(args, {"value": value})

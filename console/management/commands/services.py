@@ -1,14 +1,11 @@
 import sys
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
-from console.management.arguments import pair, positive, workflow_path
+from console.management.arguments import pair, positive, text_in, workflow_path
 from console.management.base import VerbCommand
 from console.management.client import route
 from console.management.terminal import when
-from hyperdrive.errors import Refused
-from workflows.spec import parsing
 
 SERVICE = ("service", workflow_path, "WS/PROJECT/NAME")
 UNTIL = "a date, a time, or a delay such as 30d"
@@ -23,7 +20,7 @@ class Command(VerbCommand):
 
     def add_verbs(self) -> None:
         self.verb(self.list)
-        self.verb(self.publish, SERVICE, ("file", Path, "FILE"))
+        self.verb(self.publish, SERVICE, ("file", str, "FILE"))
         call = self.verb(self.call, SERVICE)
         call.add_argument("--param", type=pair, action="append", default=[], metavar="K=V")
         call.add_argument("--format", choices=["csv", "xlsx"], help="write this to standard output")
@@ -49,11 +46,9 @@ class Command(VerbCommand):
 
     def publish(self, args: Namespace) -> None:
         """Publish a definition from a YAML or JSON file."""
-        try:
-            definition = parsing.parse_one(args.file.read_text("utf-8-sig")).data
-        except (OSError, UnicodeError) as error:
-            raise Refused(f"Cannot read {args.file}: {error}") from None
-        service = self.client.put(_at(args), definition)
+        from workflows.spec import parsing
+
+        service = self.client.put(_at(args), parsing.parse_one(text_in(args.file), args.file).data)
         self.out.say(f"{args.service} is at version {service['version']}.", service)
 
     def call(self, args: Namespace) -> None:

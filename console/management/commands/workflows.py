@@ -5,7 +5,6 @@ from typing import Any
 from console.management.arguments import positive, single_name
 from console.management.cataloguing import PATH, TO, CatalogCommand
 from console.management.terminal import when
-from workflows.spec.writing import dump
 
 
 def _pause(workflow: dict[str, Any]) -> str:
@@ -48,6 +47,8 @@ class Command(CatalogCommand):
 
     def job(self, args: Namespace) -> None:
         """Print a job as it runs, with its template merged in."""
+        from workflows.spec.writing import dump
+
         job = self.client.get(self.route(args.path, "jobs", args.job))
         self.out.data(job)
         self.out.text(dump(job))
