@@ -1,11 +1,15 @@
 """The OpenAPI description: what ninja derives from the views, the refusals, and the workflow document."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 from django.conf import settings
 from ninja import NinjaAPI
+from ninja.openapi.schema import OpenAPISchema
+from ninja.operation import Operation
 from pydantic import BaseModel, Field
 from pydantic.json_schema import models_json_schema
 
@@ -28,6 +32,20 @@ class Refusal(BaseModel):
     diff: str | None = Field(None, description="Of a stale save: what changed in the meantime")
 
 
+class Description(OpenAPISchema):
+    """ninja keeps one schema for each class name, so one module's `Start` would stand in for another's."""
+
+    def operation_details(self, operation: Operation) -> dict[str, Any]:
+        others, self.schemas = self.schemas, {}
+        details, own = super().operation_details(operation), self.schemas
+        if any(others.get(name, schema) != schema for name, schema in own.items()):
+            prefix = f"{details['operationId']}."
+            details, own = json.loads(re.sub(rf'{SCHEMAS}(?=\w+")', SCHEMAS + prefix, json.dumps([details, own])))
+            own = {prefix + name: schema for name, schema in own.items()}
+        self.schemas = others | own
+        return details
+
+
 def _schemas(prefix: str, models: Iterable[type[BaseModel]]) -> dict[str, object]:
     """The prefix keeps a document's Job apart from a run's."""
     template = f"{SCHEMAS}{prefix}.{{model}}"
@@ -37,7 +55,7 @@ def _schemas(prefix: str, models: Iterable[type[BaseModel]]) -> dict[str, object
 
 @cache
 def describe(api: NinjaAPI) -> str:
-    description = api.get_openapi_schema(path_prefix="/api/v1/")
+    description = Description(api, "/api/v1/")
     description["servers"] = [{"url": settings.PATH_PREFIX or "/"}]
     schemas = description["components"]["schemas"]
     schemas |= _schemas("error", [Refusal])

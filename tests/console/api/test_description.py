@@ -4,7 +4,9 @@ import json
 import re
 
 import pytest
+from ninja.openapi.schema import OpenAPISchema
 
+from console.api.urls import api
 from tests.console.api.conftest import Caller
 
 
@@ -22,6 +24,23 @@ def test_every_reference_leads_to_a_schema(description):
     assert "spec.Document" in named
     assert named <= description["components"]["schemas"].keys()
     assert "retries" in description["components"]["schemas"]["spec.ShellJob"]["properties"]
+
+
+def test_every_call_is_described_as_it_would_be_alone(description):
+    """Classes of one name in two modules must not take each other's place."""
+
+    def fields(call, schemas):
+        named = re.findall(r'"#/components/schemas/((?!error\.|spec\.|connection\.)[^"]+)"', json.dumps(call))
+        return [(schemas[name].get("properties", {}).keys(), fields(schemas[name], schemas)) for name in named]
+
+    alone, whole = OpenAPISchema(api, "/api/v1/"), description["components"]["schemas"]
+    alone.all_operation_ids.clear()
+    described = {call["operationId"]: call for _, _, call in operations(description)}
+    for router in api._get_bound_routers():
+        for view in router.path_operations.values():
+            for operation in view.operations:
+                call = alone.operation_details(operation)
+                assert fields(described[call["operationId"]], whole) == fields(call, alone.schemas), operation.path
 
 
 def test_every_call_has_an_id_of_its_own(description):
