@@ -1,14 +1,11 @@
 """Who is told of what."""
 
-import re
 from datetime import timedelta
 
 import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from hyperdrive import usage
-from hyperdrive.connectors import webhook
 from hyperdrive.errors import Forbidden, Refused
 from hyperdrive.workspaces import places
 from hyperdrive.workspaces.access import Role
@@ -17,7 +14,6 @@ from runs.models import Outbox, Watch
 from runs.notifications import control
 from runs.notifications.models import Retry, Standing
 from workflows import deploy, exporting, history, notification_rules
-from workflows.spec.notifying import Deadlines, Notify, RuleDocument
 
 A, B, OPS = "a@example.com", "b@example.com", "ops@example.com"
 
@@ -160,10 +156,3 @@ def test_rules_are_deployed_exported_compared_restored_and_pruned(admin, project
     assert [str(each) for each in diff.differences] == ["prefix added: x"]
     assert notification_rules.catalog.restore(admin, rule, 1).definition.document.prefix == ""
     assert ("rule", "deleted") in apply("name: w\njobs: [{name: a, kind: noop}]", prune=True)
-
-
-def test_the_manual_has_every_field_and_its_examples_can_be_applied(admin, project):
-    text = "".join((usage.ROOT / "docs" / page).read_text() for page in ("notifications.md", "deadlines.md"))
-    fields = [name for model in (Notify, Deadlines, RuleDocument) for name in model.model_fields]
-    assert [name for name in (*fields, *(f"${{{name}}}" for name in webhook.NAMES)) if f"`{name}`" not in text] == []
-    assert len(deploy.apply(admin, dict(zip("abcd", re.findall(r"```yaml\n(.*?)```", text, re.S), strict=True)))) == 4

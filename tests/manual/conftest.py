@@ -1,0 +1,3 @@
+from tests.hyperdrive.workspaces.conftest import sibling
+
+__all__ = ["sibling"]
