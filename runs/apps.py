@@ -15,7 +15,7 @@ class RunsConfig(AppConfig):
 def _on_release(workflow: Any, document: Any, user: Any, first: bool, **_: Any) -> None:
     from hyperdrive import rows, sql
     from runs import calls, pools
-    from runs.engine import admission
+    from runs.engine import admission, deadlocks
     from runs.models import Run
 
     calls.register(user, workflow, document, first=first)
@@ -25,3 +25,4 @@ def _on_release(workflow: Any, document: Any, user: Any, first: bool, **_: Any) 
     if not first and rows.select(Run, waiting, id=workflow.pk):
         with sql.transaction() as batch:
             admission.admit_on_commit(batch, workflow.pk)  # its limit may have been raised
+            deadlocks.look_again(batch, workflow.pk)

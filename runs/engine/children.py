@@ -54,7 +54,7 @@ ADOPT = sql.Statement("UPDATE runs_run SET parent_id = %(parent)s, parent_job_id
 # Under the run's lock, so that it either has finished or will wake the job when it does.
 AWAIT = sql.Statement("""
     UPDATE runs_run SET awaited = finished_at IS NULL WHERE id = %(run)s
-    RETURNING status, reason, finished_at IS NOT NULL AS finished
+    RETURNING status, reason, admitted_at IS NOT NULL AS admitted, finished_at IS NOT NULL AS finished
 """)
 # Should the job fail all the same, for its evidence, then its retry starts afresh.
 FORGET = sql.Statement("UPDATE runs_jobrun SET carried = NULL WHERE id = %(job)s AND token = %(token)s")
@@ -100,7 +100,7 @@ def _start(batch: sql.Batch, job_id: int, caller: Any, job: SubflowJob, values: 
         plan_id = workflow.plan_id
     else:
         around = graph.load(caller.plan_id).document
-        plan_id = plans.store(_inline(around, job, values))
+        plan_id = plans.store(_inline(around, job, values), released=False)
         title = f"{caller.title or around.name} / {job.name}" + ("" if caller.value is None else f" [{caller.value}]")
         request = replace(request, params={**values.params, **(request.params or {})}, event=values.event, title=title)
 

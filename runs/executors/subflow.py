@@ -6,7 +6,7 @@ from uuid import UUID
 
 from hyperdrive import sql
 from hyperdrive.errors import Conflict, NotFound
-from runs.engine import children, steering
+from runs.engine import children, deadlocks, steering
 from runs.engine.waiting import FOR_EVER
 from runs.executors import Context
 from runs.outcomes import Done, Failed, Outcome, Wait
@@ -29,6 +29,8 @@ def step(job: SubflowJob, context: Context) -> Outcome:
     rows = context.patiently(lambda: sql.query(children.AWAIT, run=run_id))
     if not rows:
         return Failed(f"Its run {run_id} is no longer kept", final=True)
+    if not (rows[0].finished or rows[0].admitted):
+        context.patiently(lambda: _fail_if_trapped(run_id))  # its end then wakes this job
     if not rows[0].finished:
         return Wait(FOR_EVER, f"Waits for run {run_id}" + (" to stop" if ending else ""), {"run": run_id})
     if rows[0].status == Status.SUCCEEDED:
@@ -43,6 +45,11 @@ def step(job: SubflowJob, context: Context) -> Outcome:
 def _cancel(run_id: int, reason: str) -> None:
     with contextlib.suppress(Conflict, NotFound), sql.transaction() as batch:  # it has finished
         steering.cancel(batch, run_id, reason)
+
+
+def _fail_if_trapped(run_id: int) -> None:
+    with sql.transaction() as batch:
+        deadlocks.fail_if_trapped(batch, run_id)
 
 
 def _collect(run_id: int, job_id: int, token: UUID) -> list[Any]:

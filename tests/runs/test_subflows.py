@@ -236,3 +236,47 @@ def test_an_output_may_be_the_status_of_one_of_its_jobs(bench):
     run = bench.start(bench.define({"sub": {"kind": "subflow", "jobs": inner, "outputs": {"a": "${jobs.a._status}"}}}))
     bench.work()
     assert run.jobs.get().outputs == {"a": "skipped"}
+
+
+def turned_round(bench, **fields):
+    """A run of `flow` that is about to call `child`, and one of `child` that is about to call `flow`."""
+    bench.define(name="child", **fields)
+    old = bench.start(bench.define({"sub": inline({"name": "in", **call()})}, **fields))
+    bench.define(**fields)
+    return old, bench.start(bench.define({"back": call("flow")}, name="child", **fields))
+
+
+def test_of_two_runs_that_wait_for_each_other_one_fails_and_the_other_goes_on(bench):
+    old, new = turned_round(bench)
+    bench.work()
+    assert (bench.status(old), bench.status(new)) == ("failed", "succeeded")
+    assert f"It could never begin: it waits for run {new.pk}" in old.reason
+    assert not Run.objects.filter(finished_at=None).exists()
+
+
+@pytest.mark.parametrize("limit", [1, 2])
+def test_runs_wait_on_while_a_place_can_come_free_and_not_once_a_release_takes_it_away(bench, limit):
+    bench.define({"slow": []}, name="child", max_active_runs=2)
+    old = bench.start(bench.define({"first": [], "sub": call(needs="first")}))
+    bench.start(definitions.find(bench.user, "default/default/child"))
+    bench.define()
+    new = bench.start(bench.define({"back": call("flow")}, name="child", max_active_runs=2))
+    bench.work(hold=["slow"])
+    assert (bench.status(old), bench.status(new)) == ("running", "running")
+    bench.define({"other": []}, name="child", max_active_runs=limit)
+    bench.work()
+    assert bench.status(old) == ("running" if limit == 2 else "failed")
+    bench.finish(bench.held["slow"])
+    bench.work()
+    assert not Run.objects.filter(finished_at=None).exists()
+    assert ("It could never begin" in bench.reasons(old)[""]) == (limit == 1)
+
+
+def test_a_circle_through_the_previous_instant_is_broken_too(bench):
+    in_order = {"name": "child", "overlap": "parallel", "wait_for_previous": True}
+    old = bench.start(bench.define({"sub": call()}), at=datetime(2024, 3, 2, tzinfo=UTC))
+    bench.define()
+    new = bench.start(bench.define({"back": call("flow")}, **in_order), at=datetime(2024, 3, 1, tzinfo=UTC))
+    bench.work()
+    assert f"It could never begin: it waits for run {old.pk}" in bench.reasons(new)[""]
+    assert bench.status(new) == "failed"
