@@ -143,8 +143,7 @@ def start_detached(
     rules.require_open(project)
     calls.require_targets(user, project, document)
     name = user.get_username()
-    plan_id = plans.store(document.model_copy(update={"project": project.path}))
-    presets = {} if only is None else _unselected(graph.load(plan_id), only, name)
+    presets = {} if only is None else _unselected(graph.Graph(document), only, name)
     if outputs_of:
         access.require(user, outputs_of.project, Role.VIEWER)
         done = outputs_of.jobs.filter(name__in=presets, status=Status.SUCCEEDED)
@@ -161,6 +160,7 @@ def start_detached(
         quiet=True,
     )
     with sql.transaction() as batch:
+        plan_id = plans.store(document.model_copy(update={"project": project.path}), released=False)
         run = starting.start_detached(batch, project, plan_id, request, version.pk if version else None)
         _audit(
             user,

@@ -12,7 +12,7 @@ from hyperdrive.workspaces.models import Project
 from runs import control, pools
 from runs.engine import graph
 from runs.models import Run
-from workflows import definitions, drafts, plans, releasing
+from workflows import definitions, drafts, releasing
 from workflows.models import Workflow
 from workflows.spec import times
 from workflows.spec.document import Document
@@ -63,7 +63,7 @@ def start(user: User, project: Project, name: str | None, source: str | None, op
         plan,
         title=plan.name,
         params=options.params,
-        at=times.parse(options.at, graph.load(plans.store(plan)).zone) if options.at else None,
+        at=times.parse(options.at, graph.Graph(plan).zone) if options.at else None,
         only=options.only and _with_members(plan, options.only),
         outputs_of=control.find(user, options.outputs_of) if options.outputs_of else None,
         event=options.event,

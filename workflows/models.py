@@ -22,6 +22,9 @@ class Plan(models.Model):
 
     id = models.UUIDField(primary_key=True)
     document = models.TextField(help_text="JSON, but not jsonb, which would lose the order of the parameters")
+    released = models.BooleanField(
+        db_default=True, help_text="It is or was a workflow's. Any other goes with its last run"
+    )
 
     def __str__(self) -> str:
         return str(self.id)

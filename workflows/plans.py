@@ -9,7 +9,11 @@ from hyperdrive import sql
 from workflows.spec.document import Document
 
 MAX_CACHED_TEXT = 16 * 1024 * 1024
-WRITE = sql.Statement("INSERT INTO workflows_plan (id, document) VALUES (%(id)s, %(text)s) ON CONFLICT DO NOTHING")
+# It locks a row that exists even if it changes nothing, so that no purge deletes the plan under a run that is starting.
+WRITE = sql.Statement("""
+    INSERT INTO workflows_plan AS plan (id, document, released) VALUES (%(id)s, %(text)s, %(released)s)
+    ON CONFLICT (id) DO UPDATE SET released = true WHERE excluded.released AND NOT plan.released
+""")
 READ = sql.Statement("SELECT document FROM workflows_plan WHERE id = %(id)s")
 
 _cache: dict[UUID, tuple[Document, int]] = {}
@@ -17,11 +21,12 @@ _cached_text = 0
 _lock = threading.Lock()
 
 
-def store(document: Document) -> UUID:
+def store(document: Document, *, released: bool = True) -> UUID:
+    """One that is not `released` must get its run in the same transaction."""
     # Defaults are written out, so that a later change to one cannot alter a run that exists.
     text = document.model_dump_json(exclude_none=True, exclude={"active"})
     plan_id = UUID(bytes=hashlib.sha256(text.encode()).digest()[:16])
-    sql.write(WRITE, id=plan_id, text=text)
+    sql.write(WRITE, id=plan_id, text=text, released=released)
     return plan_id
 
 

@@ -17,7 +17,7 @@ from hyperdrive.errors import Conflict, NotFound, Refused
 from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.access import Role
 from runs import control, filters
-from runs.archive import moving, tables
+from runs.archive import moving, tables, unused
 from runs.archive.models import Archival
 from runs.engine import wakeups
 from runs.models import Instance, Run
@@ -163,6 +163,8 @@ def _move_chunk(batch: sql.Batch, archival: Archival) -> None:
         archival.reached, archival.done = runs[-1], archival.done + len(runs)
         archival.save(update_fields=["reached", "done"])
     if len(runs) < size or archival.done == archival.total:
+        if archival.action == Action.DELETE:
+            unused.delete_plans()
         _end(archival.pk, State.SUCCEEDED)
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from hyperdrive import sql
 from hyperdrive.errors import Refused
 from hyperdrive.workspaces import access, audit
-from runs.archive import archivals, expiry, moving
+from runs.archive import archivals, expiry, moving, unused
 from runs.archive.archivals import Action, Ask
 from runs.archive.models import Archival, Retention
 from runs.maintenance.models import Pause
@@ -71,6 +71,7 @@ def apply_if_due() -> None:
     while moving.end_loans():
         pass
     expiry.prune(retention)
+    unused.delete_plans()  # those of a deletion that was cancelled half-way
 
 
 def _checked(name: str, text: str) -> str:
