@@ -1,13 +1,12 @@
-"""Sending an event, and consuming one."""
+"""Sending an event, and reading a topic's history."""
 
 from datetime import date, datetime, time
-from hashlib import sha256
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from hyperdrive import sql
@@ -19,10 +18,9 @@ from hyperdrive.workspaces.validation import storable
 from runs.control import MAX_KEY_LENGTH
 from runs.engine import waiting
 from runs.events import topics
-from runs.events.models import Message, Receipt, Right, Topic, Waiter
-from runs.models import JobRun, Run
+from runs.events.models import Message, Right, Topic
+from runs.models import Run
 from runs.signals import event_sent
-from runs.statuses import Status
 from workflows.spec.fields import check_name
 
 MAX_BODY_BYTES = 64 * 1024
@@ -46,7 +44,7 @@ def send(message: Message, run: Run | None = None, instant: datetime | None = No
         sql.query(LOCK, topic=message.topic_id, event=message.event)
         if message.key and (earlier := Message.objects.filter(topic=message.topic, key=message.key).first()):
             return earlier
-        message.aside = run is not None and _aside(run)
+        message.aside = run is not None and is_aside(run)
         message.save()
         # Before any job is locked, which is the schedulers' order.
         event_sent.send(Message, message=message, run=run, instant=instant)
@@ -91,29 +89,6 @@ def send_by_hand(
     return stored
 
 
-def receive(job: JobRun, topic: Topic, event: str, since: datetime | None, day: date | None) -> Message | None:
-    """The oldest such message that this job has not consumed in any run. With none, the next one wakes the job."""
-    receiver = sha256(_receiver(job).encode()).hexdigest()  # an item may be longer than an index entry
-    # A job that took a message and was then lost or cancelled did nothing with it.
-    wasted = JobRun.objects.filter(pk=OuterRef("job_id"), status__in=(Status.FAILED, Status.CANCELLED))
-    consumed = Receipt.objects.filter(~Exists(wasted), message=OuterRef("pk"), receiver=receiver)
-    window: dict[str, Any] = {"sent_at__gte": since} if since else {"day": day} if day else {}
-    if not (day or _aside(job.run)):
-        window["aside"] = False
-    with sql.atomic():
-        sql.query(LOCK, topic=topic.pk, event=event)
-        if mine := Message.objects.filter(receipts__job_id=job.pk).first():
-            return mine
-        fresh = topic.messages.filter(~Exists(consumed), event=event, **window)
-        if message := fresh.order_by("sent_at", "id").first():
-            Receipt.objects.update_or_create(message=message, receiver=receiver, defaults={"job_id": job.pk})
-        else:
-            Waiter.objects.bulk_create(
-                [Waiter(job_id=job.pk, topic=topic, event=event, day=day)], ignore_conflicts=True
-            )
-    return message
-
-
 def history(user: User, topic: Topic) -> QuerySet[Message]:
     """All of them for those who may hear the topic; a project that may only send sees its own."""
     messages = topic.messages.all()
@@ -131,14 +106,6 @@ def conceal(messages: list[Message], projects: QuerySet[Project]) -> list[Messag
     return messages
 
 
-def _aside(run: Run) -> bool:
-    return run.quiet or run.trigger == "backfill"
-
-
-def _receiver(job: JobRun) -> str:
-    """The same in every run of a workflow. A debug run or a script is a receiver of its own, and takes from none."""
-    own = f"{job.name}/{job.value or ''}"
-    run = job.run
-    if run.workflow_id:
-        return f"{run.workflow_id}/{own}"
-    return f"{_receiver(run.parent_job)}/{own}" if run.parent_job else f"run {run.pk}/{own}"
+def is_aside(run: Any) -> bool:
+    """Whether it is of a backfill or a debug run."""
+    return bool(run.quiet or run.trigger == "backfill")

@@ -1,9 +1,9 @@
 from datetime import datetime, time, timedelta
+from typing import Any
 
-from runs.events import messages, topics
-from runs.events.models import Message, Right
+from runs import nesting
+from runs.events import receiving
 from runs.executors import Context
-from runs.models import JobRun
 from runs.outcomes import Done, Wait
 from workflows.spec.jobs.events import ReceiveEventJob
 
@@ -14,13 +14,12 @@ def step(job: ReceiveEventJob, context: Context) -> Done | Wait:
     logical_time = context.values.logical_time
     day = logical_time.date() if job.only == "logical_date" else None
 
-    def receive() -> tuple[Message | None, datetime | None]:
-        row = JobRun.objects.select_related("run__project__workspace").get(pk=context.job_id)
+    def receive() -> tuple[Any, datetime | None]:
+        chain, topic = nesting.chain(context.job_id), receiving.topic_id(context.project_id, job.topic)
         since, zone = None, logical_time.tzinfo
-        if job.only == "today" and row.started_at:
-            since = datetime.combine(row.started_at.astimezone(zone), time(), zone)
-        topic = topics.reach(row.run.project, job.topic, Right.HEAR)
-        return messages.receive(row, topic, job.event, since, day), since
+        if job.only == "today" and (started_at := chain[-1].started_at):
+            since = datetime.combine(started_at.astimezone(zone), time(), zone)
+        return receiving.receive(chain, topic, job.event, since, day), since
 
     message, since = context.patiently(receive)
     if message is None:
@@ -29,5 +28,5 @@ def step(job: ReceiveEventJob, context: Context) -> Done | Wait:
         if context.state is None:
             context.log.write(f"{reason}\n".encode())
         return Wait(LOOK_AGAIN, reason, state={})
-    context.log.write(f"Received event {message.pk}, sent at {message.sent_at.isoformat(' ', 'seconds')}\n".encode())
+    context.log.write(f"Received event {message.id}, sent at {message.sent_at.isoformat(' ', 'seconds')}\n".encode())
     return Done({job.save_as: message.body})

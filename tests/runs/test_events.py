@@ -7,17 +7,12 @@ from hyperdrive import sql
 from hyperdrive.errors import Conflict, Forbidden, NotFound
 from hyperdrive.workspaces import access, members, places
 from hyperdrive.workspaces.access import Role
-from runs.events import messages, topics
+from runs import nesting
+from runs.events import messages, receiving, topics
 from runs.events.models import Message, Right
 from runs.models import JobRun
 from tests.runs.conftest import Bench
-from tests.runs.live import Live
 from tests.support import wait_for
-
-
-@pytest.fixture
-def live(stack):
-    return Live(stack)
 
 
 @pytest.fixture
@@ -120,18 +115,23 @@ def listening(topic, **more):
     return {"job": {"kind": "receive_event", "topic": topic, "event": "ready", **more}}
 
 
+def receive(job, topic, since, day):
+    message = receiving.receive(nesting.chain(job.pk), topic.pk, "ready", since, day)
+    return message and message.id
+
+
 def test_today_leaves_out_older_messages_and_one_that_a_failed_job_took_is_offered_again(bench, admin):
     workflow = bench.define(listening("sales"), overlap="parallel")
     topic = topics.find(admin, "default/sales")
     old = messages.send_by_hand(admin, topic, "ready", "old")
     topic.messages.update(sent_at="2020-01-01T00:00Z")
     first, second = (bench.start(workflow).jobs.get() for _ in range(2))
-    assert messages.receive(first, topic, "ready", first.run.created_at, None) is None
-    assert messages.receive(first, topic, "ready", None, None) == old
-    assert messages.receive(first, topic, "ready", None, None) == old, "a step that is repeated gets the same"
-    assert messages.receive(second, topic, "ready", None, None) is None
+    assert receive(first, topic, first.run.created_at, None) is None
+    assert receive(first, topic, None, None) == old.pk
+    assert receive(first, topic, None, None) == old.pk, "a step that is repeated gets the same"
+    assert receive(second, topic, None, None) is None
     JobRun.objects.filter(pk=first.pk).update(status="failed")
-    assert messages.receive(second, topic, "ready", None, None) == old
+    assert receive(second, topic, None, None) == old.pk
 
 
 def test_what_a_backfill_sends_is_heard_for_its_logical_date_but_is_not_todays_news(bench, admin):
@@ -139,8 +139,8 @@ def test_what_a_backfill_sends_is_heard_for_its_logical_date_but_is_not_todays_n
     topic, job, past = topics.find(admin, "default/sales"), bench.start(workflow).jobs.get(), bench.start(workflow)
     past.quiet = True
     message = messages.send(Message(topic=topic, event="ready", body="", day=date(2024, 3, 1)), past)
-    assert messages.receive(job, topic, "ready", job.run.created_at, None) is None
-    assert messages.receive(job, topic, "ready", None, date(2024, 3, 1)) == message
+    assert receive(job, topic, job.run.created_at, None) is None
+    assert receive(job, topic, None, date(2024, 3, 1)) == message.pk
 
 
 def test_sending_and_hearing_are_rights_that_the_owner_grants(bench, admin, project, django_user_model):
@@ -198,3 +198,31 @@ def test_a_step_does_not_wait_out_a_limit_of_the_database_as_if_it_were_an_outag
     too_large = sql.Statement("SELECT repeat('xx', 1073741824)")
     with pytest.raises(ValueError, match="The database refused: requested length too large"):
         bench.task(bench.claim()).patiently(lambda: sql.query(too_large))
+
+
+def test_a_receiver_parks_without_the_orm_and_is_the_same_in_each_run_of_an_inline_subflow(
+    bench, admin, django_assert_num_queries
+):
+    workflow = bench.define({"sub": {"kind": "subflow", "jobs": receiver("sales")}}, overlap="parallel")
+    messages.send_by_hand(admin, topics.find(admin, "default/sales"), "ready", "news")
+    first = bench.start(workflow)
+    bench.work()
+    second = bench.start(workflow)
+    bench.work(hold=["job"])
+    with django_assert_num_queries(0):
+        outcome = bench.task(bench.held["job"]).perform()
+    assert outcome.reason.startswith("It waits for the event ready")
+    assert (bench.status(first), bench.status(second)) == ("succeeded", "running")
+
+
+@pytest.mark.parametrize("path", ["sales", "default/sales"])
+def test_a_receiver_fails_once_its_grant_is_revoked(bench, admin, project, path):
+    bench.define(listening("sales"))
+    topic, other = topics.find(admin, "default/sales"), places.create_project(admin, project.workspace, "other")
+    workflow = Bench(admin, other).define(listening(path))
+    topics.grant(admin, topic, other.path, Right.SEND)
+    assert receiving.topic_id(other.pk, path) == topic.pk
+    topics.revoke(admin, topic, other.path, Right.HEAR)
+    run = bench.start(workflow)
+    bench.work()
+    assert "may not hear the topic" in bench.reasons(run)[""]
