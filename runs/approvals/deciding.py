@@ -12,6 +12,7 @@ from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
 from hyperdrive.workspaces.validation import storable
+from runs.approvals import gates
 from runs.approvals.models import Approval
 from runs.archive import reading
 from runs.engine import waiting
@@ -21,6 +22,7 @@ from runs.models import JobRun, Run
 from runs.statuses import SATISFYING
 from workflows.spec.jobs import Job
 from workflows.spec.jobs.people import ApprovalJob
+from workflows.spec.jobs.subflow import SubflowJob
 
 MAX_REASON_LENGTH = 2000
 
@@ -82,25 +84,22 @@ def decide(user: User, run: Run, job: JobRun, approved: bool, reason: str = "") 
 
 
 def bypassed(plan: Graph, presets: Mapping[str, Preset]) -> list[Job]:
-    """The approvals, and inline subflows that hold one, that a run would skip on its way to a job that it runs."""
+    """The approvals, and subflows that may hold one, that a run would skip on its way to a job that it runs."""
     return [
         job
-        for job in plan.document.jobs
-        if (preset := presets.get(job.name))
-        and not preset.copied
-        and _is_gate(job)
-        and plan.below([job.name]) - presets.keys()
+        for job in _possible_gates(plan)
+        if (preset := presets.get(job.name)) and not preset.copied and plan.below([job.name]) - presets.keys()
     ]
 
 
 def overtaken(plan: Graph, run: Run, name: str) -> list[Job]:
-    """The approvals, and inline subflows that hold one, that this job has been put past without their consent."""
-    gates = [job for job in plan.document.jobs if job.name != name and _is_gate(job) and name in plan.below([job.name])]
-    if not (gates and plan.nodes[name].children):
+    """The approvals, and subflows that may hold one, that this job has been put past without their consent."""
+    above = [job for job in _possible_gates(plan) if job.name != name and name in plan.below([job.name])]
+    if not (above and plan.nodes[name].children):
         return []
-    passed = run.jobs.filter(name__in=[name, *(gate.name for gate in gates)], status__in=SATISFYING)
+    passed = run.jobs.filter(name__in=[name, *(job.name for job in above)], status__in=SATISFYING)
     names = set(passed.values_list("name", flat=True))
-    return [gate for gate in gates if gate.name not in names] if name in names else []
+    return [job for job in above if job.name not in names] if name in names else []
 
 
 def require_may_pass(user: User, project: Project, jobs: Iterable[Job], run: Run | None = None) -> None:
@@ -108,16 +107,17 @@ def require_may_pass(user: User, project: Project, jobs: Iterable[Job], run: Run
 
     With no `run`, the user is about to start it.
     """
-    for job in (member for each in jobs for member in each.family()):
-        if isinstance(job, ApprovalJob):
-            if not access.allows(user, project, Role[job.role.upper()]):
-                raise Forbidden(f"Passing the approval {job.name} needs the {job.role} role on {project.path}.")
-            if job.others_only:
-                _require_other(user, job.name, _starters(run) if run else {user.get_username()})
+    for place, approval in gates.within(project, jobs, run):
+        if (role := access.role_of(user, place)) is None:
+            raise Forbidden("This would pass an approval in a workflow of a project where you have no role.")
+        if role < Role[approval.role.upper()]:
+            raise Forbidden(f"Passing the approval {approval.name} needs the {approval.role} role on {place.path}.")
+        if approval.others_only:
+            _require_other(user, approval.name, _starters(run) if run else {user.get_username()})
 
 
-def _is_gate(job: Job) -> bool:
-    return any(isinstance(member, ApprovalJob) for member in job.family())
+def _possible_gates(plan: Graph) -> list[Job]:
+    return [job for job in plan.document.jobs if isinstance(job, ApprovalJob | SubflowJob)]
 
 
 def _require_other(user: User, name: str, starters: set[str]) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from runs.approvals import deciding
+from hyperdrive import rows
+from runs.approvals import deciding, gates
 from runs.engine.graph import Graph
 from runs.engine.rows import Carry, Preset
 from runs.models import JobRun, Run
@@ -20,7 +21,8 @@ def take_over(
     run: Run, plan: Graph, again: Collection[str] = (), only: JobRun | None = None, *, current: bool = False
 ) -> Legacy:
     """The jobs in `again` start afresh, whatever their evidence; but of the job of the item `only`, just that item."""
-    jobs = {job.name: job for job in run.jobs.all() if job.name in plan.nodes}
+    planned = rows.select(JobRun, "run_id = %(run)s AND item = 0", run=run.pk)
+    jobs = {job.name: job for job in planned if job.name in plan.nodes}
     bad = {name for name, job in jobs.items() if job.status not in SATISFYING}
     handlers = plan.below(
         name
@@ -40,8 +42,9 @@ def take_over(
             legacy.carries[name] = Carry(carried={"items": listed})
         elif job.forced or job.begun or job.carried:
             legacy.carries[name] = _carry(job, current)
-    for gate in deciding.bypassed(plan, legacy.presets):
-        del legacy.presets[gate.name]  # it is asked this time
+    for skipped in deciding.bypassed(plan, legacy.presets):
+        if any(gates.within(run.project, [skipped])):
+            del legacy.presets[skipped.name]  # it is asked this time
     return legacy
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 from runs.engine.graph import Graph, Node
 from runs.evidence.looking import Finder, fill
 from workflows.spec.fanout import ITEM
+from workflows.spec.jobs import Job
 from workflows.spec.names import Values
 
 ITEMS_AT_A_TIME = 100
@@ -15,11 +16,16 @@ NAMED = 3
 
 
 def needless(
-    plan: Graph, satisfied: Callable[[Node], str | None], settled: Collection[str] = (), forced: Collection[str] = ()
+    plan: Graph,
+    satisfied: Callable[[Node], str | None],
+    settled: Collection[str] = (),
+    forced: Collection[str] = (),
+    guards: Callable[[Job], bool] = lambda job: any(member.kind == "approval" for member in job.family()),
 ) -> dict[str, str]:
     """Why each can be skipped. `satisfied` says why a job's own evidence is enough, if it is.
 
     It is not asked about a job that nothing needs any more. `settled` jobs will not run in any case.
+    `guards` says whether a job is or holds an approval; by default no called workflow is looked into.
     """
     found: dict[str, str] = {}
     read: set[str] = set()  # jobs whose outputs a job that runs will want
@@ -32,11 +38,11 @@ def needless(
         users = [each for each in node.children if each not in settled and plan.nodes[each].job.when != "any_failed"]
         if any(user not in found or user in leading for user in users):
             leading.add(name)
-        # An approval guards all that is below it, also past jobs that are skipped.
-        guards = name in leading and any(member.kind == "approval" for member in node.job.family())
+        unused = users and name not in read and all(user in found for user in users)
         if name in forced:
             why = None
-        elif users and name not in read and not guards and all(user in found for user in users):
+        # An approval guards all that is below it, also past jobs that are skipped.
+        elif unused and not (name in leading and guards(node.job)):
             why = f"Not needed, since {listed(users)} can be skipped"
         else:
             why = satisfied(node) if node.job.evidence else None

@@ -3,17 +3,21 @@
 import json
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from hyperdrive import sql
 from hyperdrive.errors import Refused
 from hyperdrive.workspaces import connections
-from runs import values
+from hyperdrive.workspaces.models import Project
+from runs import nesting, values
+from runs.approvals import gates
 from runs.engine.graph import Node
 from runs.evidence import walk
 from runs.evidence.looking import Finder, Unknown
 from runs.outcomes import Done, Failed, Outcome, Surveyed
 from runs.processes.outputs import MAX_BYTES
+from workflows.spec.jobs import Job
 from workflows.spec.names import Values
 
 if TYPE_CHECKING:
@@ -27,12 +31,24 @@ STANDING = sql.Statement("""
     FROM runs_jobrun WHERE run_id = %(run)s AND item = 0
 """)
 BEGIN = sql.Statement("UPDATE runs_jobrun SET begun = true WHERE id = %(job)s AND token = %(token)s")
+# From the workflow's runs down through the same inline subflows, which `names` and `items` lead through to the job.
 EARLIER_OUTPUTS = sql.Statement("""
-    SELECT job.outputs FROM (
-        (SELECT id FROM runs_run WHERE workflow_id = %(workflow)s ORDER BY id DESC LIMIT 100)
-        UNION SELECT id FROM runs_run WHERE workflow_id = %(workflow)s AND dated AND logical_time = %(time)s) run,
-    LATERAL (SELECT * FROM runs_jobrun WHERE run_id = run.id AND name = %(name)s AND item = %(item)s LIMIT 1) job
-    WHERE job.status = 'succeeded' AND job.details -> 'evidence' = %(evidence)s ORDER BY run.id DESC LIMIT 1
+    WITH RECURSIVE run AS (
+        SELECT id, 1 AS depth FROM (
+            (SELECT id FROM runs_run WHERE workflow_id = %(workflow)s ORDER BY id DESC LIMIT 100)
+            UNION SELECT id FROM runs_run WHERE workflow_id = %(workflow)s AND dated AND logical_time = %(time)s) own
+        UNION ALL
+        SELECT child.id, depth + 1 FROM run, LATERAL (
+            SELECT id FROM runs_run WHERE parent_id = run.id AND coalesce(workflow_id, 0) = 0 AND parent_job_id = (
+                SELECT id FROM runs_jobrun
+                WHERE run_id = run.id AND name = (%(names)s::text[])[depth] AND item = (%(items)s::int[])[depth])
+            OFFSET 0) child
+        WHERE depth < cardinality(%(names)s))
+    SELECT job.outputs FROM run, LATERAL (
+        SELECT * FROM runs_jobrun
+        WHERE run_id = run.id AND name = (%(names)s)[depth] AND item = (%(items)s)[depth] LIMIT 1) job
+    WHERE depth = cardinality(%(names)s) AND job.status = 'succeeded' AND job.details -> 'evidence' = %(evidence)s
+    ORDER BY run.id DESC LIMIT 1
 """)
 
 
@@ -63,8 +79,12 @@ def survey(task: "Task") -> Surveyed:
         outputs[job.name] = done.outputs
         return done.skipped
 
+    def guards(job: Job) -> bool:
+        return task.patiently(lambda: any(gates.within(project(), [job])))
+
+    project = cache(lambda: Project.objects.select_related("workspace").get(pk=task.project_id))
     settled, forced = ({job.name for job in jobs if getattr(job, column)} for column in ("settled", "forced"))
-    found = walk.needless(claim.graph, satisfied, settled, forced)
+    found = walk.needless(claim.graph, satisfied, settled, forced, guards)
     return Surveyed({name: Done(outputs.get(name, {}), why) for name, why in found.items()})
 
 
@@ -102,8 +122,16 @@ def _insist(look: Callable[[], list[str]], task: "Task") -> list[str]:
 def _satisfied(task: "Task", name: str, item: int, sought: list[str]) -> Done:
     """With the outputs that the job gave when it made this very evidence, if that run is at hand."""
     row = task.claim.row
-    asked = {"workflow": row.workflow_id, "time": row.logical_time, "name": name, "evidence": json.dumps(sought)}
-    earlier = task.patiently(lambda: sql.query(EARLIER_OUTPUTS, **asked, item=item)) if row.workflow_id else []
+    around = [] if row.workflow_id else task.patiently(lambda: nesting.chain(row.id))[:-1]
+    outermost = around[0] if around else row
+    asked = {
+        "workflow": outermost.workflow_id,
+        "time": outermost.logical_time,
+        "names": [*(job.name for job in around), name],
+        "items": [*(job.item for job in around), item],
+        "evidence": json.dumps(sought),
+    }
+    earlier = task.patiently(lambda: sql.query(EARLIER_OUTPUTS, **asked)) if outermost.workflow_id else []
     return Done(json.loads(earlier[0].outputs) if earlier else {}, f"Already satisfied: found {walk.listed(sought)}")
 
 

@@ -1,23 +1,18 @@
 import pytest
 
 from hyperdrive.errors import Conflict, Forbidden, Refused
-from hyperdrive.workspaces import members
+from hyperdrive.workspaces import members, places
 from hyperdrive.workspaces.access import Role
 from runs import control
 from runs.approvals import deciding
 from runs.approvals.models import Approval
-from tests.runs.live import Live
+from tests.runs.conftest import Bench
 from tests.support import wait_for
 
 GATED = [
     {"name": "ask", "kind": "approval", "message": "Load ${dt}?", "retries": 3},
     {"name": "job", "needs": "ask", "command": 'printf %s "${jobs.ask.approved_by}: ${jobs.ask.reason}"'},
 ]
-
-
-@pytest.fixture
-def live(stack):
-    return Live(stack)
 
 
 def asked(live, run):
@@ -131,3 +126,43 @@ def test_a_job_that_failed_after_its_approval_is_any_operators_to_mark(bench, pe
     bench.drain(fail=["after"])
     control.mark(operator, run, "after", "succeeded", "done by hand")
     assert bench.drain() == ["last"]
+
+
+@pytest.mark.parametrize("fields", [{}, {"for_each": ["x"]}])
+def test_an_approval_in_a_called_workflow_guards_the_job_that_calls_it(bench, people, fields):
+    operator, starter, second = people
+    bench.define(GUARDED, name="inner")
+    bench.define({"in": {"kind": "subflow", "workflow": "inner"}}, name="middle")
+    workflow = bench.define({"sub": {"kind": "subflow", "workflow": "middle", **fields}, "last": ["sub"]})
+    run = control.start(starter, workflow).run
+    with pytest.raises(Forbidden, match="approval ask"):
+        control.start(operator, workflow, only=["last"])
+    with pytest.raises(Forbidden, match="approval ask"):
+        control.mark(operator, run, "sub", "succeeded", "before it begins")
+    bench.work()
+    if not fields:
+        bench.define(name="inner")  # the version that is running still asks
+    for user in (operator, starter):
+        with pytest.raises(Forbidden, match="ask"):
+            control.mark(user, run, "sub", "succeeded", "hurry")
+    control.mark(second, run, "sub", "succeeded", "seen")
+    assert "last" in bench.work()
+
+
+def test_a_call_that_failed_after_its_approval_is_any_operators_to_mark(bench, people):
+    operator, starter, second = people
+    inner = bench.define(GUARDED, name="inner")
+    run = control.start(starter, bench.define({"sub": {"kind": "subflow", "workflow": "inner"}, "last": ["sub"]})).run
+    bench.work()
+    deciding.decide(second, child := inner.runs.get(), child.jobs.get(name="ask"), True)
+    bench.work(fail=["after"])
+    control.mark(operator, run, "sub", "succeeded", "done by hand")
+    assert bench.work() == ["last"]
+
+
+def test_the_role_is_needed_on_the_project_of_the_called_workflow(bench, people, admin, project):
+    other = places.create_project(admin, project.workspace, "other")
+    Bench(admin, other).define({"ask": {"kind": "approval"}})
+    run = bench.start(bench.define({"sub": {"kind": "subflow", "workflow": "default/other/flow"}}))
+    with pytest.raises(Forbidden, match="where you have no role"):
+        control.mark(people[2], run, "sub", "skipped", "hurry")

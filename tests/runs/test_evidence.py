@@ -7,6 +7,7 @@ import pytest
 from hyperdrive.errors import Forbidden, Refused
 from hyperdrive.workspaces import connections, members
 from runs import control
+from runs.models import JobRun
 from sensors.backfills import control as backfills
 from sensors.backfills import coverage
 from sensors.backfills.planning import Ask, Span
@@ -192,3 +193,22 @@ def test_the_example_track_makes_an_hour_once(bench, data):
         bench.work()
     assert [set(bench.jobs(run).values()) for run in runs] == [{"succeeded"}, {"skipped"}]
     assert (data / "hourly_clicks/dt=20240301/hour=00/part-00000").read_text().strip() == "2000"
+
+
+def test_a_skipped_job_in_inline_subflows_gives_the_outputs_of_its_own_earlier_self(bench, data):
+    load = making(data / "${item}", "echo rows=${item}${run_id} >> $HYPERDRIVE_OUTPUT")
+    inner = {"name": "inner", "kind": "subflow", "jobs": [{"name": "load", **load}]}
+    workflow = bench.define({"outer": {"kind": "subflow", "for_each": ["a", "b"], "jobs": [inner]}})
+    first, second = bench.start(workflow), bench.start(workflow)
+    bench.work()
+    assert JobRun.objects.filter(name="load", status="skipped").count() == 2
+    assert second.jobs.get().outputs == first.jobs.get().outputs != {}
+
+
+def test_an_approval_in_a_called_workflow_is_not_skipped_while_something_below_it_runs(bench, data):
+    bench.define({"ask": {"kind": "approval"}}, name="asking")
+    bench.define(name="plain")
+    calls = {name: {"kind": "subflow", "workflow": name} for name in ("asking", "plain")}
+    run = bench.start(bench.define(calls | {"load": {"needs": list(calls), "evidence": str(data)}, "end": ["load"]}))
+    assert bench.work() == []
+    assert [bench.jobs(run)[name] for name in calls] == ["waiting", "skipped"]
