@@ -1,17 +1,20 @@
-"""The files that a pattern names, on this machine or in S3. It needs no Django: it also runs as another OS user."""
+"""The files that a pattern names, on this machine or in S3. It needs no Django: it also runs as another OS user.
+
+As in a shell, a wildcard matches no hidden file or folder, which is where rsync, Hive and Spark write first.
+"""
 
 import contextlib
 import glob
-import json
 import os
-import pwd
 import re
-import subprocess
-import sys
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from hyperdrive import aside
 from hyperdrive.errors import Refused
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 MAX_FILES = 100_000
 TIMEOUT = 50
 WILDCARD = re.compile(r"[*?\[]")
+ANY_DEPTH = re.compile(r"/\*\*(?=/|$)")
 
 
 class File(NamedTuple):
@@ -30,23 +34,17 @@ class File(NamedTuple):
 
 
 def local(pattern: str, os_user: str = "") -> list[File]:
-    if os_user:
-        return _as_user(pattern, os_user)
-    from fsspec.implementations.local import LocalFileSystem
-
-    if os.path.isdir(pattern):
-        pattern = os.path.join(glob.escape(pattern), "*")
-    # A pattern passes over a folder that it cannot read, which would look like a folder with no files.
-    with contextlib.suppress(FileNotFoundError):
-        os.scandir(os.path.dirname(WILDCARD.split(pattern)[0])).close()
-    found = LocalFileSystem().glob(pattern, detail=True).values()
-    files = (
-        File(info["name"], info["size"], info["mtime"], info["created"]) for info in found if info["type"] == "file"
-    )
-    return _wanted(files, pattern)
+    return local_within(pattern, os_user, TIMEOUT) if os_user else _on_disk(pattern)
 
 
-def s3(pattern: str, connector: "S3") -> list[File]:
+def local_within(pattern: str, os_user: str, seconds: float) -> list[File]:
+    try:
+        return [File(*fields) for fields in aside.call(os_user, _on_disk, pattern, seconds=seconds)]
+    except OSError as error:
+        raise Refused(f"As the OS user {os_user}: {error}" if os_user else str(error)) from None
+
+
+def s3(pattern: str, connector: "S3", most_pages: int | None = None) -> list[File]:
     from fsspec.utils import glob_translate
 
     bucket, _, key = pattern.removeprefix("s3://").partition("/")
@@ -56,42 +54,77 @@ def s3(pattern: str, connector: "S3") -> list[File]:
     prefix, matcher = WILDCARD.split(key)[0], re.compile(glob_translate(key))
     one_level = "/" not in key[len(prefix) :] and "**" not in key
     pages = connector.shared_client().get_paginator("list_objects_v2")
-    files = (
-        # S3 rounds its times down to the second.
-        File(f"s3://{bucket}/{item['Key']}", item["Size"], (time := item["LastModified"].timestamp()), time + 1)
-        for page in pages.paginate(Bucket=bucket, Prefix=prefix, **({"Delimiter": "/"} if one_level else {}))
-        for item in page.get("Contents", ())
-        if matcher.match(item["Key"]) and not item["Key"].endswith("/")
+
+    def files() -> Iterator[File]:
+        listed = pages.paginate(Bucket=bucket, Prefix=prefix, **({"Delimiter": "/"} if one_level else {}))
+        for number, page in enumerate(listed):
+            if number == most_pages:
+                raise Refused(f"There are too many objects under s3://{bucket}/{prefix} to list them here.")
+            for item in page.get("Contents", ()):
+                if matcher.match(name := item["Key"]) and not name.endswith("/") and not _hidden(name, key):
+                    time = item["LastModified"].timestamp()  # which S3 rounds down to the second
+                    yield File(f"s3://{bucket}/{name}", item["Size"], time, time + 1)
+
+    return _in_order(files())
+
+
+def _hidden(key: str, pattern: str) -> bool:
+    """Whether it holds a name with a leading dot that the pattern does not ask for."""
+    return any(
+        not any(part.startswith(".") and fnmatchcase(name, part) for part in pattern.split("/"))
+        for name in key.split("/")
+        if name.startswith(".")
     )
-    return _wanted(files, key)
 
 
-def _wanted(files: Iterator[File], pattern: str) -> list[File]:
-    """As in a shell, a wildcard does not match a hidden name, which is what rsync and Hadoop write to first."""
-    hidden = pattern.rpartition("/")[2].startswith(".")
-    found = list(islice((file for file in files if hidden or file.path.rpartition("/")[2][0] != "."), MAX_FILES + 1))
+def _on_disk(pattern: str) -> list[File]:
+    pattern = re.sub("/+", "/", pattern)
+    if os.path.isdir(pattern):
+        root, pattern = pattern, os.path.join(glob.escape(pattern), "*")
+    else:
+        root = os.path.dirname(WILDCARD.split(pattern)[0])
+    # A pattern passes over a folder that it cannot read, which would look like a folder with no files.
+    with contextlib.suppress(FileNotFoundError):
+        os.scandir(root).close()
+    resolved = cache(os.path.realpath)
+
+    def origin(path: str) -> str:
+        folder, name = os.path.split(path)
+        return os.path.realpath(path) if os.path.islink(path) else os.path.join(resolved(folder), name)
+
+    # A file that a link such as `latest` gives a second name is still one file, and keeps its own name.
+    found: dict[str, File] = {}
+    for file in _in_order(filter(None, map(_file, _matching(pattern)))):
+        real = origin(file.path)
+        if real not in found or real == os.path.join(resolved(root), file.path[len(root) :].lstrip("/")):
+            found[real] = file
+    return _in_order(found.values())
+
+
+def _matching(pattern: str) -> Iterator[str]:
+    """`glob` would follow links under `**`, and never end where they form loops."""
+    head, *tail = ANY_DEPTH.split(pattern, maxsplit=1)
+    if not tail:
+        yield from glob.iglob(pattern)
+        return
+    for top in glob.iglob(f"{head}/"):
+        for folder, below, _ in os.walk(top):
+            below[:] = [name for name in below if not name.startswith(".")]
+            yield from _matching(glob.escape(folder.rstrip("/")) + (tail[0] or "/*"))
+
+
+def _file(path: str) -> File | None:
+    try:
+        own = os.lstat(path)
+        found = os.stat(path) if stat.S_ISLNK(own.st_mode) else own
+    except OSError:  # it has just gone, or it is a link that leads nowhere
+        return None
+    arrived = max(own.st_ctime, found.st_ctime)
+    return File(path, found.st_size, found.st_mtime, arrived) if stat.S_ISREG(found.st_mode) else None
+
+
+def _in_order(files: Iterable[File]) -> list[File]:
+    found = list(islice(files, MAX_FILES + 1))
     if len(found) > MAX_FILES:
         raise Refused(f"More than {MAX_FILES:,} files match. Narrow the pattern, or move old files away.")
     return sorted(found, key=lambda file: (file.modified, file.path))
-
-
-def _as_user(pattern: str, os_user: str) -> list[File]:
-    command = [sys.executable, "-I", "-m", __name__, pattern, os_user]
-    done = subprocess.run(command, capture_output=True, text=True, env={}, cwd="/", timeout=TIMEOUT)
-    if done.returncode:
-        raise Refused(f"As the OS user {os_user}: {done.stderr.strip().splitlines()[-1]}")
-    return [File(*fields) for fields in json.loads(done.stdout)]
-
-
-def _main(pattern: str, os_user: str) -> None:
-    account = pwd.getpwnam(os_user)
-    local("/dev/null")  # loads all that it needs now, as that user may be unable to read where Python is installed
-    if account.pw_uid != os.geteuid():
-        os.initgroups(os_user, account.pw_gid)
-        os.setgid(account.pw_gid)
-        os.setuid(account.pw_uid)
-    print(json.dumps(local(pattern)))
-
-
-if __name__ == "__main__":
-    _main(*sys.argv[1:])

@@ -11,7 +11,9 @@ from hyperdrive.stack import programs
 from hyperdrive.stack.accounts import Account
 from hyperdrive.stack.postgres import Postgres
 from hyperdrive.stack.redis import Redis
+from tests.runs.live import Live
 from tests.support.installation import Installation
+from tests.support.s3 import Bucket
 
 ENGINE_HALF = ("access", "deployment", "runs", "sensors")
 
@@ -112,3 +114,23 @@ def stack(tmp_path_factory, server_programs):
     with Installation(tmp_path_factory.mktemp("stack")) as shared:
         shared.up("--workers", 8, HYPERDRIVE_KILL_GRACE_SECONDS="1")
         yield shared
+
+
+@pytest.fixture
+def live(stack):
+    return Live(stack)
+
+
+@pytest.fixture(scope="session")
+def s3_endpoint():
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    yield "http://{}:{}".format(*server.get_host_and_port())
+    server.stop()
+
+
+@pytest.fixture
+def bucket(s3_endpoint):
+    return Bucket(s3_endpoint)

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from hyperdrive.connectors.base import PATIENCE, Connector, Credential, WebAddress, Word
 
-_making_client = threading.Lock()  # boto3's clients are safe to share between threads, but not to make
+_making_client = threading.Lock()  # or the looks of many sensors would each make the same one
 
 
 class S3(Connector):
@@ -33,17 +33,7 @@ class S3(Connector):
         return "the machine's AWS identity" if self.machine_identity else None
 
     def load_client(self) -> Any:
-        import boto3
-        from botocore.config import Config
-
-        return boto3.client(
-            "s3",
-            endpoint_url=self.endpoint,
-            region_name=self.region,
-            aws_access_key_id=self.access_key or None,
-            aws_secret_access_key=self.secret_key.strip() or None,
-            config=Config(connect_timeout=PATIENCE, read_timeout=PATIENCE, retries={"total_max_attempts": 1}),
-        )
+        return aws_client("s3", self.endpoint, self.region, self.access_key, self.secret_key)
 
     def shared_client(self) -> Any:
         with _making_client:
@@ -55,6 +45,22 @@ class S3(Connector):
             return f"Connected. Buckets: {len(client.list_buckets()['Buckets'])}."
         client.list_objects_v2(Bucket=self.bucket, MaxKeys=1)
         return f"The bucket {self.bucket} can be listed."
+
+
+def aws_client(service: str, endpoint: str | None, region: str, access_key: str, secret_key: str) -> Any:
+    """It repeats no request, since an EMR step that was added twice would run twice."""
+    import boto3
+    from botocore.config import Config
+
+    # Threads may share a client, but not the session that makes it.
+    return boto3.Session().client(
+        service,
+        endpoint_url=endpoint,
+        region_name=region,
+        aws_access_key_id=access_key or None,
+        aws_secret_access_key=secret_key.strip() or None,
+        config=Config(connect_timeout=PATIENCE, read_timeout=PATIENCE, retries={"total_max_attempts": 1}),
+    )
 
 
 _client = lru_cache(maxsize=32)(S3.load_client)

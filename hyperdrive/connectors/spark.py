@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
 from hyperdrive.connectors import web
-from hyperdrive.connectors.base import PATIENCE, Authority, Connector, Credential, Text, Unreachable, WebAddress, Word
+from hyperdrive.connectors.base import Authority, Connector, Credential, Text, Unreachable, WebAddress, Word
+from hyperdrive.connectors.s3 import aws_client
 
 if TYPE_CHECKING:
     import httpx
@@ -146,18 +147,7 @@ class Spark(Connector):
         return client
 
     def aws(self, service: str) -> Any:
-        """It repeats no request, since a step that was added twice would run twice."""
-        import boto3
-        from botocore.config import Config
-
-        return boto3.Session().client(
-            service,
-            endpoint_url=self.endpoint,
-            region_name=self.region,
-            aws_access_key_id=self.access_key or None,
-            aws_secret_access_key=self.secret_key.strip() or None,
-            config=Config(connect_timeout=PATIENCE, read_timeout=PATIENCE, retries={"total_max_attempts": 1}),
-        )
+        return aws_client(service, self.endpoint, self.region, self.access_key, self.secret_key)
 
     def load_client(self) -> object:
         return self.aws("emr") if self.backend == "emr" else self.http()

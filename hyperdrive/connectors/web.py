@@ -1,6 +1,7 @@
 import ipaddress
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pydantic import Field, model_validator
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 # Where clouds hand a machine its credentials, apart from the link-local addresses.
 METADATA = {"fd00:ec2::254", "fd20:ce::254", "100.100.100.200", "168.63.129.16"}
+
+_shared_tls = lru_cache(maxsize=16)(tls)  # reading the machine's authorities costs more than most requests
 
 
 class Http(Connector):
@@ -54,6 +57,10 @@ class Http(Connector):
         headers = self.headers | ({"Authorization": f"Bearer {self.token.strip()}"} if self.token else {})
         return {"headers": headers, "auth": (self.username, self.password) if self.username else None}
 
+    def webhdfs(self, path: str) -> str:
+        """The address of a path in HDFS, where this leads to a NameNode or its gateway."""
+        return self.url.rstrip("/").removesuffix("/webhdfs/v1") + "/webhdfs/v1" + quote(path)
+
     def probe(self) -> str:
         with client(self.ca_pem) as web, web.stream("GET", self.url, **self.signing()) as response:
             # The root of an API often has no page, which says nothing against the connection.
@@ -76,7 +83,7 @@ def client(ca_pem: str) -> "httpx.Client":
     """Follows no redirect, so credentials go only where the connection says."""
     import httpx
 
-    return httpx.Client(verify=tls(ca_pem), timeout=PATIENCE)
+    return httpx.Client(verify=_shared_tls(ca_pem), timeout=PATIENCE)
 
 
 def status(response: "httpx.Response") -> str:

@@ -1,19 +1,14 @@
-"""Compares a checkpoint with its topic, in a process of its own.
-
-That gives a time-out that no client can outlast, and the project's OS user for the files that the job names.
-"""
+"""Compares a checkpoint with its topic, in a process of its own and as the project's OS user."""
 
 import codecs
 import os
-import signal
-import subprocess
 import sys
 import tempfile
 from dataclasses import replace
 
 from pydantic import TypeAdapter
 
-from hyperdrive.connectors import trial
+from hyperdrive import aside
 from runs.ingestion.shapes import Finding, Partition, Source
 
 TIMEOUT = 25
@@ -23,24 +18,11 @@ SOURCE, FINDING = TypeAdapter(Source), TypeAdapter(Finding)
 
 def run(source: Source, os_user: str) -> Finding:
     """Its reason may hold whatever the other side said, so mask it."""
-    passed = (*trial.PASSED_ON, "KRB5_CONFIG")
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, os_user],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env={name: value for name, value in os.environ.items() if name.upper() in passed},
-        cwd="/",
-        start_new_session=True,
-    ) as process:
-        try:
-            answer, _ = process.communicate(SOURCE.dump_json(source), TIMEOUT)
-        except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            return Finding(f"No answer came within {TIMEOUT} s", source.topic)
-    if process.returncode:
-        return Finding(f"The check ended with status {process.returncode}", source.topic)
-    return FINDING.validate_json(answer.splitlines()[-1])
+    try:
+        answer = aside.ask(__name__, os_user, SOURCE.dump_json(source), TIMEOUT, aside.environment("KRB5_CONFIG"))
+    except aside.NoAnswer as silence:
+        return Finding(str(silence), source.topic)
+    return FINDING.validate_json(answer)
 
 
 def compare(source: Source, os_user: str = "") -> Finding:
@@ -54,7 +36,7 @@ def compare(source: Source, os_user: str = "") -> Finding:
     except ValueError as error:
         fault = error
     if os_user:
-        trial.become(os_user)
+        aside.become(os_user)
     with tempfile.TemporaryDirectory(prefix="hyperdrive-") as scratch:
         os.environ["KRB5CCNAME"] = f"FILE:{scratch}/tickets"
         spans = topic.offsets(source, scratch)

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 from django.core.management import call_command
@@ -10,6 +12,18 @@ HTTPS = {"HYPERDRIVE_PUBLIC_URL": "https://flows.example.com"}
 
 def test_the_system_checks_pass():
     call_command("check", "--fail-level=WARNING")
+
+
+def test_django_starts_without_the_libraries_that_only_some_processes_need(installation):
+    installation.home.create()
+    code = "import sys, django; django.setup(); print(*sys.modules)"
+    env = installation.env | {"DJANGO_SETTINGS_MODULE": "hyperdrive.settings"}
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], env=env, text=True).split())
+    heavy = (
+        "boto3 confluent_kafka croniter cryptography holidays httpx jinja2 pydantic rich sqlalchemy"
+    )
+    assert "sensors.models" in loaded
+    assert loaded & {*heavy.split(), "prometheus_client"} == set()
 
 
 def test_an_https_address_satisfies_the_deployment_checks(installation):

@@ -8,17 +8,11 @@ from hyperdrive.errors import Forbidden, Refused
 from hyperdrive.workspaces import members
 from hyperdrive.workspaces.access import Role
 from tests.runs.conftest import Bench
-from tests.runs.live import Live
 from tests.runs.test_approvals import asked
 from tests.support import wait_for
 from tests.support.smtp import Mailbox
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
-
-
-@pytest.fixture
-def live(stack):
-    return Live(stack)
 
 
 def connect(live, settings):

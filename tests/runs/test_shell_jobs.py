@@ -4,15 +4,8 @@ import os
 import pwd
 
 import psutil
-import pytest
 
-from tests.runs.live import Live
 from tests.support import wait_for
-
-
-@pytest.fixture
-def live(stack):
-    return Live(stack)
 
 
 def test_parameters_and_outputs_arrive_as_data(live):

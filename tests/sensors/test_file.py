@@ -118,28 +118,58 @@ def test_a_project_with_an_os_user_lists_with_that_users_rights():
     folder = Path(tempfile.mkdtemp())  # only its owner can read it
     try:
         put(folder / "a")
-        with pytest.raises(Refused, match=r"As the OS user nobody.*(Permission denied|not permitted)"):
+        with pytest.raises(Refused, match=r"As the OS user nobody.*(Permission denied|cannot act as)"):
             listing.local(f"{folder}/*", "nobody")
         assert [file.path for file in listing.local(f"{folder}/*", folder.owner())] == [f"{folder}/a"]
     finally:
         shutil.rmtree(folder)
 
 
-def test_a_marker_in_s3_makes_a_run(define, admin, project):
-    from moto.server import ThreadedMotoServer
+def test_a_marker_in_s3_makes_a_run(define, admin, project, bucket):
+    connections.save(admin, project, "lake", bucket.settings)
+    workflow = define(watching(f"s3://{bucket.name}/sales/*/_SUCCESS", connection="lake"))
+    for key in ("sales/dt=1/part-0", "sales/dt=1/_SUCCESS", "sales/dt=1/deeper/_SUCCESS", "stock/dt=1/_SUCCESS"):
+        bucket.put(key)
+    look(), look()
+    assert [run.event["folder"] for run in runs_of(workflow)] == [f"s3://{bucket.name}/sales/dt=1"]
 
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    try:
-        endpoint = "http://{}:{}".format(*server.get_host_and_port())
-        settings = {"kind": "s3", "endpoint": endpoint, "access_key": "test", "secret_key": "test"}
-        connections.save(admin, project, "lake", settings)
-        client = connections.reveal(project.pk, "lake", "s3").load_client()
-        client.create_bucket(Bucket="lake")
-        workflow = define(watching("s3://lake/sales/*/_SUCCESS", connection="lake"))
-        for key in ("sales/dt=1/part-0", "sales/dt=1/_SUCCESS", "sales/dt=1/deeper/_SUCCESS", "stock/dt=1/_SUCCESS"):
-            client.put_object(Bucket="lake", Key=key, Body=b"")
-        look(), look()
-    finally:
-        server.stop()
-    assert [run.event["folder"] for run in runs_of(workflow)] == ["s3://lake/sales/dt=1"]
+
+TREE = ["a.csv", ".b.csv", "day/c.csv", "day/.done", "day/deep/d.csv", ".staging/e.csv", "day/.staging/f.csv"]
+MATCHED = {
+    "*.csv": ["a.csv"],
+    ".*.csv": [".b.csv"],
+    "*/*.csv": ["day/c.csv"],
+    "**/*.csv": ["a.csv", "day/c.csv", "day/deep/d.csv"],
+    "day/**": ["day/c.csv", "day/deep/d.csv"],
+    "**/.done": ["day/.done"],
+    ".staging/": [".staging/e.csv"],
+    "*/.staging/*": ["day/.staging/f.csv"],
+    "d[a-z]?/c.csv": ["day/c.csv"],
+    "absent/*": [],
+}
+
+
+def matched(files, root):
+    return sorted(file.path.removeprefix(f"{root}/") for file in files)
+
+
+def test_a_pattern_means_the_same_on_disk_and_in_s3_and_enters_no_hidden_folder(tmp_path, bucket):
+    for name in TREE:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+        bucket.put(name)
+    assert {each: matched(listing.local(f"{tmp_path}/{each}"), tmp_path) for each in MATCHED} == MATCHED
+    root = f"s3://{bucket.name}"
+    assert {each: matched(listing.s3(f"{root}/{each}", bucket.connector), root) for each in MATCHED} == MATCHED
+    assert matched(listing.local(f"{tmp_path}//*.csv"), tmp_path) == ["a.csv"]
+
+
+def test_links_are_followed_and_give_no_file_twice(tmp_path):
+    put(tmp_path / "elsewhere/far.csv"), put(tmp_path / "in/own.csv"), put(tmp_path / "in/day/part.csv")
+    links = {"linked.csv": "../elsewhere/far.csv", "latest.csv": "own.csv", "broken.csv": "absent"}
+    for name, target in (links | {"current": "day", "loop": ".", "again": "."}).items():
+        (tmp_path / "in" / name).symlink_to(target)
+    (root := tmp_path / "mount").symlink_to("in")
+    assert matched(listing.local(f"{root}/*.csv"), root) == ["linked.csv", "own.csv"]
+    assert matched(listing.local(f"{root}/*/part.csv"), root) == ["day/part.csv"]
+    assert matched(listing.local(f"{root}/**/*.csv"), root) == ["day/part.csv", "linked.csv", "own.csv"]

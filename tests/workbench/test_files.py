@@ -7,11 +7,9 @@ import tempfile
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from uuid import uuid4
 
 import pytest
 
-from hyperdrive.connectors import kinds
 from hyperdrive.workspaces.models import Project
 from tests.console.api.conftest import api
 from tests.console.management.conftest import command, local
@@ -67,19 +65,10 @@ def hdfs(api, tmp_path):
 
 
 @pytest.fixture
-def s3(api):
-    from moto.server import ThreadedMotoServer
-
-    server, bucket = ThreadedMotoServer("127.0.0.1", 0, verbose=False), uuid4().hex
-    server.start()
-    settings = {"endpoint": "http://{}:{}".format(*server.get_host_and_port()), "access_key": "a", "secret_key": "b"}
-    client = kinds.parse({"kind": "s3", **settings}).shared_client()
-    client.create_bucket(Bucket=bucket)
-    client.put_object(Bucket=bucket, Key="inside-secret", Body=b"secret")
-    connect(api, "lake", "s3", bucket=bucket, **settings)
-    connect(api, path=f"s3://{bucket}/inside", connection="lake")
-    yield
-    server.stop()
+def s3(api, bucket):
+    bucket.put("inside-secret", b"secret")
+    connect(api, "lake", bucket=bucket.name, **bucket.settings)
+    connect(api, path=f"s3://{bucket.name}/inside", connection="lake")
 
 
 @pytest.mark.parametrize("store", ["disk", "s3", "hdfs"])

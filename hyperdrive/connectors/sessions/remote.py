@@ -14,13 +14,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any
 
-from hyperdrive import cells
+from hyperdrive import aside, cells
 from hyperdrive.cells import Cell, Row
-from hyperdrive.connectors import kinds, trial
+from hyperdrive.connectors import kinds
 from hyperdrive.connectors.base import PATIENCE, Unreachable
 from hyperdrive.connectors.database import Sql
 from hyperdrive.connectors.sessions import kind_of
 from hyperdrive.connectors.sessions.base import BATCH, Bound, Rejected, Result, Session, Statement
+from hyperdrive.errors import Refused
 
 
 class Remote(Session):
@@ -32,7 +33,7 @@ class Remote(Session):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={name: value for name, value in os.environ.items() if name.upper() in trial.PASSED_ON},
+            env=aside.environment(),
             cwd="/",
             text=True,
         )
@@ -89,7 +90,7 @@ def _serve(requests: Iterator[list[list[Cell]]]) -> None:
     assert isinstance(connector, Sql)
     kind = kind_of(connector)
     connector.load_client()  # now, as that user may be unable to read where Python is installed
-    trial.become(str(os_user))
+    aside.become(str(os_user))
     os.environ["HOME"] = os.path.expanduser(f"~{cells.text(os_user)}")
     session = kind(connector, bool(read_only))
     session.notify = lambda notice: _send(sys.stdout, ["notice", notice])
@@ -122,5 +123,5 @@ def _serve(requests: Iterator[list[list[Cell]]]) -> None:
 if __name__ == "__main__":
     try:
         _serve(map(cells.load, sys.stdin))
-    except (Unreachable, Rejected) as failure:
+    except (Refused, Unreachable, Rejected) as failure:
         _send(sys.stdout, ["error", str(failure)])

@@ -60,20 +60,10 @@ def test_hdfs_paths(folder):
         found("hdfs://", kinds.parse({"kind": "http", "url": server.url}))
 
 
-def test_s3_paths():
-    from moto.server import ThreadedMotoServer
-
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    try:
-        endpoint = "http://{}:{}".format(*server.get_host_and_port())
-        lake = kinds.parse({"kind": "s3", "endpoint": endpoint, "access_key": "test", "secret_key": "test"})
-        lake.shared_client().create_bucket(Bucket="presence")
-        for file in FILES:
-            lake.shared_client().put_object(Bucket="presence", Key=file, Body=b"")
-        assert found("s3://presence", lake) == EXPECTED
-    finally:
-        server.stop()
+def test_s3_paths(bucket):
+    for file in FILES:
+        bucket.put(file)
+    assert found(f"s3://{bucket.name}", bucket.connector) == EXPECTED
 
 
 @pytest.mark.parametrize("kind", ["postgresql", "mariadb", "sqlite"])

@@ -112,21 +112,10 @@ def test_spark(site, tmp_path):
     assert "no program" in fails("spark", master="local[2]", spark_home=str(tmp_path))
 
 
-def test_s3():
-    import boto3
-    from moto.server import ThreadedMotoServer
-
-    server = ThreadedMotoServer("127.0.0.1", port := free_port(), verbose=False)
-    server.start()
-    try:
-        endpoint = f"http://127.0.0.1:{port}"
-        keys = {"aws_access_key_id": "key", "aws_secret_access_key": "secret"}
-        boto3.client("s3", "us-east-1", endpoint_url=endpoint, **keys).create_bucket(Bucket="landed")
-        settings = {"endpoint": endpoint, "access_key": "key", "secret_key": "secret"}
-        assert "can be listed" in works("s3", bucket="landed", **settings)
-        assert "NoSuchBucket" in fails("s3", bucket="missing", **settings)
-    finally:
-        server.stop()
+def test_s3(bucket):
+    settings = {name: value for name, value in bucket.settings.items() if name != "kind"}
+    assert "can be listed" in works("s3", bucket=bucket.name, **settings)
+    assert "NoSuchBucket" in fails("s3", bucket="missing", **settings)
 
 
 @pytest.mark.filterwarnings("ignore:Session.login_data", "ignore:Requiring AUTH")
@@ -155,7 +144,7 @@ def test_a_server_that_never_answers_is_given_up(monkeypatch):
     monkeypatch.setattr(trial, "TIMEOUT", 1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         connector = kinds.parse({"kind": "http", "url": f"http://127.0.0.1:{silent.getsockname()[1]}"})
-        assert trial.run(connector) == trial.Outcome(False, "No answer within 1 s.")
+        assert trial.run(connector) == trial.Outcome(False, "No answer came within 1 s.")
 
 
 def test_a_credential_that_the_server_repeats_is_masked(admin, project, site):

@@ -11,9 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
-import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 
 from hyperdrive.connectors.spark import Spark
 from hyperdrive.workspaces import connections
@@ -139,26 +137,19 @@ def test_a_checkpoint_on_hdfs_is_read_from_the_active_name_node(kafka, topic, tm
         assert active.requests[0].query["user.name"] == "etl"
 
 
-def test_a_checkpoint_on_s3_is_read_there_though_the_default_is_hdfs(kafka, topic, tmp_path, admin, project):
-    (server := ThreadedMotoServer("127.0.0.1", port := free_port(), verbose=False)).start()
-    try:
-        endpoint, keys = f"http://127.0.0.1:{port}", {"access_key": "test", "secret_key": "test"}
-        s3 = boto3.client("s3", "us-east-1", endpoint_url=endpoint, aws_access_key_id="a", aws_secret_access_key="a")
-        s3.create_bucket(Bucket="lake")
-        write(tmp_path, topic, READ)
-        for file in tmp_path.glob("*/*"):
-            s3.put_object(Bucket="lake", Key=f"a/b/{file.relative_to(tmp_path)}", Body=file.read_bytes())
-        own = {"endpoint": endpoint, "access.key": "test", "secret.key": "test"}
-        conf = {f"spark.hadoop.fs.s3a.{key}": value for key, value in own.items()}
-        yarn = Spark(master="yarn", web_url=endpoint)
-        assert survey.compare(gathered(arguments(kafka, topic, "s3a://lake/a/b"), yarn, conf=conf)).skip
+def test_a_checkpoint_on_s3_is_read_there_though_the_default_is_hdfs(kafka, topic, tmp_path, admin, project, bucket):
+    write(tmp_path, topic, READ)
+    for file in tmp_path.glob("*/*"):
+        bucket.put(f"a/b/{file.relative_to(tmp_path)}", file.read_bytes())
+    own = {"endpoint": bucket.endpoint, "access.key": "test", "secret.key": "test"}
+    conf = {f"spark.hadoop.fs.s3a.{key}": value for key, value in own.items()}
+    yarn, folder = Spark(master="yarn", web_url=bucket.endpoint), f"{bucket.name}/a/b"
+    assert survey.compare(gathered(arguments(kafka, topic, f"s3a://{folder}"), yarn, conf=conf)).skip
 
-        connections.save(admin, project, "lake", {"kind": "s3", "endpoint": endpoint, **keys})
-        connections.save(admin, project, "bus", {"kind": "kafka", "servers": kafka.servers})
-        job = IngestJob(name="a", **PROGRAM, topic=topic, kafka="bus", checkpoint="s3://lake/a/b", storage="lake")
-        assert backlog.of_job(job, project.pk, "", VALUES).skip
-    finally:
-        server.stop()
+    connections.save(admin, project, "lake", bucket.settings)
+    connections.save(admin, project, "bus", {"kind": "kafka", "servers": kafka.servers})
+    job = IngestJob(name="a", **PROGRAM, topic=topic, kafka="bus", checkpoint=f"s3://{folder}", storage="lake")
+    assert backlog.of_job(job, project.pk, "", VALUES).skip
 
 
 def test_a_checkpoint_is_read_as_the_projects_os_user(kafka, topic):

@@ -3,18 +3,16 @@
 import contextlib
 import errno
 import heapq
-import json
 import os
 import secrets
 import shutil
 import socket
 import stat
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from typing import IO, Any
 
+from hyperdrive import aside
 from workbench.browsing.stores import Entry, Path
 
 INSIDE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
@@ -99,14 +97,14 @@ class DiskOf:
     def open(self, path: Path) -> IO[bytes]:
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            self._call("open", path, stdin=theirs)
+            self._call("open", path, file=theirs.fileno())
             return open(socket.recv_fds(ours, 1, 1)[1][0], "rb")
 
     def write(self, path: Path, content: IO[bytes]) -> None:
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(content, copy)
             copy.seek(0)
-            self._call("write", path, stdin=copy)
+            self._call("write", path, file=copy.fileno())
 
     def make_folder(self, path: Path) -> None:
         self._call("make_folder", path)
@@ -117,15 +115,9 @@ class DiskOf:
     def delete(self, path: Path) -> None:
         self._call("delete", path)
 
-    def _call(self, *call: object, stdin: Any = subprocess.DEVNULL) -> Any:
-        command = [sys.executable, "-I", "-m", __name__, json.dumps([self._os_user, self._root, *call])]
-        done = subprocess.run(command, stdin=stdin, capture_output=True, text=True, env={}, cwd="/", timeout=SECONDS)
-        if done.returncode:
-            raise OSError(errno.EIO, done.stderr.strip().rpartition("\n")[2].rpartition(": ")[2])
-        number, answer = json.loads(done.stdout)
-        if number:
-            raise OSError(number, answer)
-        return answer
+    def _call(self, method: str, *args: object, file: int | None = None) -> Any:
+        files = [] if file is None else [file]
+        return aside.call(self._os_user, _serve, self._root, method, args, *files, seconds=SECONDS, files=files)
 
 
 def _shown(name: str) -> str:
@@ -143,18 +135,12 @@ def _entry(inside: int, name: str) -> Entry | None:
     return Entry(_shown(name), "folder" if stat.S_ISDIR(found.st_mode) else "other", 0, found.st_mtime)
 
 
-def _serve(os_user: str, root: str, method: str, *args: Any) -> object:
-    from hyperdrive.connectors import trial
-
-    trial.become(os_user)
+def _serve(root: str, method: str, args: list[Any], descriptor: int = -1) -> object:
     if method == "open":
-        with Disk(root).open(*args) as file:
-            return socket.send_fds(socket.socket(fileno=os.dup(0)), [b"."], [file.fileno()])
-    return getattr(Disk(root), method)(*args, *[sys.stdin.buffer] * (method == "write"))
-
-
-if __name__ == "__main__":
-    try:
-        print(json.dumps([0, _serve(*json.loads(sys.argv[1]))]))
-    except OSError as error:
-        print(json.dumps([error.errno, error.strerror]))
+        with Disk(root).open(*args) as file, socket.socket(fileno=descriptor) as asker:
+            return socket.send_fds(asker, [b"."], [file.fileno()])
+    if method == "write":
+        with open(descriptor, "rb") as content:
+            Disk(root).write(args[0], content)
+        return None
+    return getattr(Disk(root), method)(*args)

@@ -2,7 +2,7 @@
 
 import errno
 from typing import IO, Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from hyperdrive.connectors import web
 from workbench.browsing.stores import Entry, Path, ranged
@@ -70,7 +70,7 @@ class Hdfs:
         import httpx
 
         hdfs = self._connector
-        address = hdfs.url.rstrip("/").removesuffix("/webhdfs/v1") + "/webhdfs/v1" + quote(self._whole(path))
+        address = hdfs.webhdfs(self._whole(path))
         try:
             with web.client(hdfs.ca_pem) as client:
                 params: Any = {"op": operation, **self._as, **query}
