@@ -1,7 +1,7 @@
-"""Finding a user by name, and the service accounts of projects."""
+"""Finding a user or a group by name, and the service accounts of projects."""
 
 from django.conf import settings
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -35,6 +35,19 @@ def find(username: str) -> User:
 
 def missing(username: str) -> NotFound:
     return NotFound(f"There is no user {username.strip()}.")
+
+
+def kind_of(user: User) -> str:
+    if hasattr(user, "service_account"):
+        return "service"
+    return "directory" if hasattr(user, "directory_account") else "local"
+
+
+def find_group(name: str) -> Group:
+    name = validation.storable(name.strip(), "The group's name")
+    if not (found := Group.objects.filter(name=name).first() or Group.objects.filter(name__iexact=name).first()):
+        raise NotFound(f"There is no group {name}. The directory's appear as ldap:NAME once a member signs in.")
+    return found
 
 
 def service_accounts(user: User, project: Project | None = None) -> QuerySet[ServiceAccount]:

@@ -8,8 +8,9 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
+from hyperdrive import sheets
 from hyperdrive.errors import Forbidden, Refused
-from hyperdrive.workspaces import access, accounts, audit, spreadsheet, validation
+from hyperdrive.workspaces import access, accounts, audit, validation
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import AuditEntry, Project
 
@@ -76,11 +77,11 @@ def page(user: User, filter: AuditFilter, cursor: str | None = None, limit: int 
 
 
 def export(user: User, filter: AuditFilter) -> Iterator[str]:
-    """Lines of CSV. Rights are checked, and the download recorded, before the first line is asked for."""
+    """CSV, in pieces. Rights are checked, and the download recorded, before the first is asked for."""
     entries = select(user, filter)
     place = access.find_place(user, filter.place) if filter.place else None
     audit.record_at(user, "audit.export", "audit log", place, filter.model_dump(exclude_none=True))
-    return spreadsheet.lines(["time", "actor", "action", "target", "place", "detail"], _rows(entries))
+    return map(bytes.decode, sheets.csv(["time", "actor", "action", "target", "place", "detail"], _rows(entries)))
 
 
 def _page(entries: QuerySet[AuditEntry], cursor: str | None, limit: int) -> Page:

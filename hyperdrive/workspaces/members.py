@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from hyperdrive.errors import Conflict, NotFound, Refused
-from hyperdrive.workspaces import access, accounts, audit, validation
+from hyperdrive.workspaces import access, accounts, audit
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Membership, Project
 from hyperdrive.workspaces.models.places import Place, columns
@@ -79,11 +79,7 @@ def _holder(place: Place, username: str, group: str) -> dict[str, User | Group]:
     if bool(username.strip()) == bool(group.strip()):
         raise Refused("Give either a user or a group.")
     if group.strip():
-        name = validation.storable(group.strip(), "The group's name")
-        found = Group.objects.filter(name=name).first() or Group.objects.filter(name__iexact=name).first()
-        if found is None:
-            raise NotFound(f"There is no group {name}. The directory's appear as ldap:NAME once a member signs in.")
-        return {"group": found}
+        return {"group": accounts.find_group(group)}
     member = accounts.find(username)
     # A service account holds roles on its own project only, and its name tells nobody else that the project exists.
     if hasattr(member, "service_account") and member.service_account.project != place:

@@ -8,8 +8,9 @@ from django.contrib.auth.models import User
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from hyperdrive import sheets
 from hyperdrive.errors import Forbidden
-from hyperdrive.workspaces import access, audit, spreadsheet
+from hyperdrive.workspaces import access, accounts, audit
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Membership, Project, Workspace
 from hyperdrive.workspaces.models.places import Place
@@ -48,7 +49,7 @@ def rights(user: User, place: Place | None = None) -> list[Right]:
 
     def right(path: str, user_id: int, role: Role, through: tuple[str, ...]) -> Right:
         person = people[user_id]
-        return Right(path, person.username, kind_of(person), role, through, person.working_tokens)
+        return Right(path, person.username, accounts.kind_of(person), role, through, person.working_tokens)
 
     found = [right(EVERYWHERE, pk, Role.ADMIN, ("administrator",)) for pk in people if people[pk].is_superuser]
     for each in places:
@@ -66,19 +67,11 @@ def rights(user: User, place: Place | None = None) -> list[Right]:
 
 
 def export(user: User, place: Place | None = None) -> Iterator[str]:
-    """Lines of CSV."""
+    """CSV, in pieces."""
     found = rights(user, place)
     audit.record_at(user, "report.export", "access report", place)
-    return spreadsheet.lines(
-        ["place", "user", "kind", "role", "through", "tokens"],
-        ([r.place, r.username, r.kind, str(r.role.label), "; ".join(r.through), str(r.tokens)] for r in found),
-    )
-
-
-def kind_of(user: User) -> str:
-    if hasattr(user, "service_account"):
-        return "service"
-    return "directory" if hasattr(user, "directory_account") else "local"
+    rows = ([r.place, r.username, r.kind, str(r.role.label), "; ".join(r.through), str(r.tokens)] for r in found)
+    return map(bytes.decode, sheets.csv(["place", "user", "kind", "role", "through", "tokens"], rows))
 
 
 def _places(user: User, place: Place | None) -> list[Place]:

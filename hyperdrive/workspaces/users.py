@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from hyperdrive.errors import Conflict, Refused
-from hyperdrive.workspaces import access, accounts, audit, report, throttle, validation
+from hyperdrive.workspaces import access, accounts, audit, throttle, validation
 
 
 @transaction.atomic
@@ -25,7 +25,7 @@ def create(actor: User, username: str, password: str, *, administrator: bool = F
 def set_password(actor: User, user: User, password: str) -> None:
     """Also ends the user's sessions."""
     access.require_administrator(actor, "set a password")
-    if (kind := report.kind_of(user)) != "local":
+    if (kind := accounts.kind_of(user)) != "local":
         raise Refused(f"{user} is a {kind} account, which has no password here.")
     _choose_password(user, password)
     user.save(update_fields=["password"])

@@ -9,6 +9,7 @@ from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
 from workbench import querying
+from workbench.browsing.catalogs import CATALOGS
 
 MOST = 5000
 # Each table's name as a statement would write it.
@@ -42,8 +43,7 @@ def _tables(session: Session) -> list[str]:
 def _columns(session: Session, table: str) -> list[str]:
     if not all(part.replace("$", "_").isidentifier() for part in table.split(".")):
         raise Refused("That is not the name of a table.")
-    mark = "`" if session.connector.dialect in ("mysql", "hive") else '"'
-    quoted = ".".join(mark + part + mark for part in table.split("."))
+    quoted = CATALOGS[session.connector.dialect](session).quoted(*table.split("."))
     result = session.execute(f"SELECT * FROM {quoted} LIMIT 0")
     list(result.rows)
     return [column.rpartition(".")[2] for column in result.columns]  # Hive puts the table's name first

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from hyperdrive.errors import Refused
+
 
 class Language(NamedTuple):
     label: str
@@ -24,6 +26,12 @@ LANGUAGES = {
 ENDINGS = {language.ending: name for name, language in LANGUAGES.items()} | {".python": "python", ".jdbc": "sql"}
 SESSION = "from pyspark.sql import SparkSession; spark = SparkSession.builder.enableHiveSupport().getOrCreate()\n"
 DECLARATION = re.compile(r"^[ \t]*(?:--|#|//)[ \t]*@set[ \t]+([A-Za-z_][\w.]*)[ \t]*=(.*)$", re.MULTILINE)
+
+
+def known(name: str) -> str:
+    if name not in LANGUAGES:
+        raise Refused(f"The language is one of {', '.join(LANGUAGES)}.")
+    return name
 
 
 def guess(path: str, text: str) -> str:

@@ -58,7 +58,8 @@ def create(
     script = Script(project=project, owner=_owner(user, shared), path=_clean(path), connection=connection)
     script.updated_by = user.get_username()
     if text is not None:
-        script.language, script.text = _known(language or languages.guess(path, text)), text.replace("\r\n", "\n")
+        script.language = languages.known(language or languages.guess(path, text))
+        script.text = text.replace("\r\n", "\n")
     _require_room(script)
     _store(user, script, "script.create")
     return script
@@ -72,7 +73,7 @@ def save(user: User, script: Script, text: str, language: str, connection: str, 
         raise Refused(f"{script.path} is a folder.")
     if revision not in (None, script.revision):
         raise Conflict(f"{script.updated_by} has saved {script.name} since you opened it.")
-    script.text, script.language, script.connection = text.replace("\r\n", "\n"), _known(language), connection
+    script.text, script.language, script.connection = text.replace("\r\n", "\n"), languages.known(language), connection
     script.revision += 1
     _store(user, script, "script.save")
     return script
@@ -150,12 +151,6 @@ def _clean(path: str) -> str:
         return "/".join(map(check_name, parts))
     except ValueError as error:
         raise Refused(f"The path is refused: {error}.") from None
-
-
-def _known(language: str) -> str:
-    if language not in languages.LANGUAGES:
-        raise Refused(f"The language is one of {', '.join(languages.LANGUAGES)}.")
-    return language
 
 
 def _require_room(script: Script) -> None:

@@ -40,8 +40,7 @@ class Draft:
 
 def as_job(user: User, draft: Draft) -> tuple[dict[str, Any], dict[str, str]]:
     """The job's fields but for its name, and the parameters that it needs."""
-    if not (language := languages.LANGUAGES.get(draft.language)):
-        raise Refused(f"The language is one of {', '.join(languages.LANGUAGES)}.")
+    language = languages.LANGUAGES[languages.known(draft.language)]
     part = draft.selection if draft.selection.strip() else draft.text
     if not validation.storable(part, "The script").strip():
         raise Refused("The script is empty.")

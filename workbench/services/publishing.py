@@ -5,14 +5,14 @@ import secrets
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from hyperdrive.errors import Conflict, Forbidden, NotFound, Refused
-from hyperdrive.workspaces import access, audit, rules, tokens, validation
+from hyperdrive.workspaces import access, accounts, audit, rules, tokens, validation
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Connection, Project, Sealed
 from workbench import querying
@@ -108,13 +108,12 @@ def passes(user: User, service: Service) -> list[Pass]:
 def grant(user: User, service: Service, username: str = "", group: str = "", until: datetime | None = None) -> Pass:
     """Granting again changes when it ends."""
     _may_open(user, service, until)
-    validation.storable(username + group, "The name")
     if bool(username) == bool(group):
         raise Refused("Give a user or a group, not both.")
-    holder = User.objects.filter(username=username).first() if username else Group.objects.filter(name=group).first()
-    if holder is None:
-        raise Refused(f"There is no user {username}." if username else f"There is no group {group}.")
-    whose: dict[str, Any] = {"user" if username else "group": holder}
+    try:
+        whose: dict[str, Any] = {"user": accounts.find(username)} if username else {"group": accounts.find_group(group)}
+    except NotFound as error:
+        raise Refused(str(error)) from None
     terms = {"expires_at": until, "given_by": user.get_username()}
     given, _ = Pass.objects.update_or_create(service=service, **whose, defaults=terms)
     _record(user, "grant", service, to=str(given), until=until)

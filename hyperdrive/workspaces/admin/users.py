@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from hyperdrive.errors import Conflict
-from hyperdrive.workspaces import members, report, users
+from hyperdrive.workspaces import accounts, members, users
 from hyperdrive.workspaces.directory.sync import GROUP_PREFIX
 from hyperdrive.workspaces.scoped_admin import ScopedAdmin, actor
 
@@ -89,7 +89,7 @@ class UserAdmin(HolderAdmin[User], auth_admin.UserAdmin):  # type: ignore[type-a
         return user.is_superuser
 
     def kind(self, user: User) -> str:
-        return report.kind_of(user)
+        return accounts.kind_of(user)
 
 
 class GroupForm(forms.ModelForm):  # type: ignore[type-arg]

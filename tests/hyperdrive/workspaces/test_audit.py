@@ -1,4 +1,5 @@
 import csv
+import io
 
 import pytest
 from django.db import IntegrityError, connection, transaction
@@ -21,7 +22,7 @@ def test_the_database_refuses_to_change_an_entry_and_it_outlives_its_project(adm
         with pytest.raises(IntegrityError, match="cannot be changed"), transaction.atomic():
             change()
     places.delete_project(admin, project)
-    assert len(list(audit_log.export(admin, AuditFilter(action="run")))) == 2
+    assert "".join(audit_log.export(admin, AuditFilter(action="run"))).count("\n") == 2
 
 
 def test_the_database_refuses_to_empty_the_log(db):
@@ -73,6 +74,6 @@ def test_an_export_holds_every_page_keeps_cells_text_and_is_recorded(admin, monk
     monkeypatch.setattr(audit_log, "LONGEST_PAGE", 2)
     for target in "=1+1", " @SUM(A1)", "-2", 'a,"b"\n', "plain":
         audit.record(admin, "run.start", target)
-    rows = csv.DictReader(audit_log.export(admin, AuditFilter(action="run")))
+    rows = csv.DictReader(io.StringIO("".join(audit_log.export(admin, AuditFilter(action="run")))))
     assert [row["target"] for row in rows] == ["plain", 'a,"b"\n', "'-2", "' @SUM(A1)", "'=1+1"]
     assert AuditEntry.objects.get(action="audit.export").detail == {"action": "run"}

@@ -4,7 +4,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand
 
-from hyperdrive.workspaces import access, accounts, report, users
+from hyperdrive.workspaces import access, accounts, users
 from hyperdrive.workspaces.management.passwords import read_password
 
 
@@ -29,7 +29,7 @@ class Command(BaseCommand):
         if action == "list":
             for user in User.objects.select_related("directory_account", "service_account").order_by("username"):
                 notes = ["administrator"] * user.is_superuser + ["disabled"] * (not user.is_active)
-                self.stdout.write("\t".join([user.username, report.kind_of(user), *notes]))
+                self.stdout.write("\t".join([user.username, accounts.kind_of(user), *notes]))
         elif action == "add":
             users.create(actor, options["name"], read_password(), administrator=options["administrator"])
         elif action == "password":
