@@ -12,7 +12,7 @@ from console.api import intake
 from console.api.paging import Paging, page_by
 from console.api.shapes import Answer, Body, Call, Page
 from hyperdrive.workspaces import access
-from sensors import models, status
+from sensors import models, previews, status
 from sensors.kinds import webhook
 from workflows import definitions
 
@@ -102,7 +102,7 @@ def list_events(request: Call, workspace: str, project: str, name: str, sensor: 
 @router.get("/schedule", response=Schedule)
 def preview_schedule(request: Call, query: Query[ScheduleText]) -> Schedule:
     """A schedule in words, with its next five fires."""
-    return Schedule.model_validate(status.preview(query.cron, query.zone or settings.DEFAULT_ZONE))
+    return Schedule.model_validate(previews.of_schedule(query.cron, query.zone or settings.DEFAULT_ZONE))
 
 
 @router.post(f"/hooks{ONE}", auth=None, response={200: Delivery, 201: Delivery})

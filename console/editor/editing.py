@@ -15,7 +15,7 @@ from hyperdrive.errors import Conflict, Forbidden
 from hyperdrive.workspaces import access, rules
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
-from sensors import status
+from sensors import previews, samples
 from workflows import drafts, history, releasing
 from workflows.catalog import Catalog
 from workflows.models import Definition, Workflow
@@ -72,9 +72,9 @@ def about_project(edition: Edition) -> Answer:
 def check(edition: Edition) -> Answer:
     user, project, row = edition.request.user, edition.project, edition.row
     problems: list[Problem] = []
-    previews: list[status.Preview | None] = []
+    previewed: list[previews.Preview | None] = []
     try:
-        previews = status.previews(user, project, edition.entry.data.get("sensors"))
+        previewed = previews.of_sensors(user, project, edition.entry.data.get("sensors"))
         if not row and (taken := _taken(edition)):
             problems.append(taken)
         draft = edition.draft()
@@ -87,7 +87,7 @@ def check(edition: Edition) -> Answer:
     newer = row.head if row and row.head.number != edition.base else None
     return {
         "problems": list(map(_placed, problems)),
-        "previews": [preview and _shown(preview) for preview in previews],
+        "previews": [preview and _shown(preview) for preview in previewed],
         "newer": newer and {"number": newer.number, "author": newer.author},
     }
 
@@ -106,9 +106,17 @@ def _placed(problem: Problem) -> Answer:
     return {"at": at, "line": problem.line, "path": problem.path, "cause": problem.cause}
 
 
-def _shown(preview: status.Preview) -> Answer:
+def _shown(preview: previews.Preview) -> Answer:
     fires = render_to_string("sensors/fires.html", {"fires": preview.fires}) if preview.zone else ""
-    return {"words": preview.words, "fires": fires}
+    return {"words": preview.words, "fires": fires, "sampled": preview.kind in samples.KINDS}
+
+
+def sample(edition: Edition) -> Answer:
+    """What one of its sensors matches now."""
+    sensors, at = edition.entry.data.get("sensors"), fields.whole(edition.request.POST.get("at", ""), "The sensor")
+    written = sensors[at] if isinstance(sensors, list) and 0 <= at < len(sensors) else None
+    found = samples.take(edition.request.user, edition.project, written)
+    return {"html": render_to_string("sensors/sample.html", {"sample": found})}
 
 
 def save(edition: Edition) -> Answer:

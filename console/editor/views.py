@@ -24,6 +24,7 @@ from workflows.spec import dates, names
 
 ACTIONS: dict[str, Callable[[Edition], Answer]] = {
     "check": editing.check,
+    "sample": editing.sample,
     "project": editing.about_project,
     "save": editing.save,
     "review": editing.review,

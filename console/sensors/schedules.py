@@ -13,7 +13,7 @@ from console.pages import Request, ask, done, page
 from hyperdrive.errors import Conflict, Forbidden, Refused
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
-from sensors import calendars, status
+from sensors import calendars, previews
 from sensors.models import Calendar
 from workflows.spec import writing
 from workflows.spec.cron.phrases import EXAMPLES
@@ -32,7 +32,7 @@ def preview(request: Request) -> HttpResponse:
     context: dict[str, Any] = {"filters": filters, "examples": [*EXAMPLES, "*/10 8-18 * * 1-5", "0 0 18 LW * ?"]}
     try:
         if "cron" in chosen:
-            context["preview"] = status.preview(chosen["cron"], chosen.get("zone", settings.DEFAULT_ZONE))
+            context["preview"] = previews.of_schedule(chosen["cron"], chosen.get("zone", settings.DEFAULT_ZONE))
     except Refused as refusal:
         context["cause"] = str(refusal)
     return render(request, "sensors/schedule.html", context)

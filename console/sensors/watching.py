@@ -16,7 +16,7 @@ from console.workflows.detail import frame
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
 from runs.models import Trigger
-from sensors import status
+from sensors import previews, status
 from sensors.kinds import time
 from sensors.models import Sensor
 from workflows import definitions
@@ -65,7 +65,7 @@ def detail(request: Request, path: str, name: str) -> HttpResponse:
         "may_operate": access.allows(request.user, sensor.workflow.project, Role.OPERATOR),
     }
     if sensor.kind == "time":
-        context["fires"] = status.coming(time.schedule_of(sensor), timezone.now())
+        context["fires"] = previews.coming(time.schedule_of(sensor), timezone.now())
     if sensor.kind == "webhook":
         route = quote(f"/api/v1/hooks/{path}/{name}")
         context["address"] = (

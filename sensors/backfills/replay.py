@@ -1,9 +1,7 @@
 """Which runs a replay of past Kafka messages would make. It reads with a consumer of its own, and moves no offset."""
 
-import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -67,19 +65,18 @@ def matches(sensor: Sensor, ask: Ask) -> Plan:
 
 
 def _read(topic: "Topic", ask: Ask, since: int | None) -> Iterator["Message"]:
+    from sensors.kafka.topic import TooSlow
+
     survey = topic.survey()
     if ask.partition is not None and ask.partition not in survey.low:
         raise Refused(f"{topic.name} has no partition {ask.partition}.")
     starts = survey.low if since is None else topic.first_since(survey, since)
     starts = {n: max(offset, ask.from_offset or 0) for n, offset in starts.items() if ask.partition in (None, n)}
     ends = {n: survey.high[n] if ask.to_offset is None else min(survey.high[n], ask.to_offset + 1) for n in starts}
-    deadline = time.monotonic() + PATIENCE
-    while unread := {number: offset for number, offset in starts.items() if offset < ends[number]}:
-        if time.monotonic() > deadline:
-            raise Refused(f"The range could not be read within {PATIENCE} s. Narrow it by partition and offsets.")
-        topic.seek(unread)
-        yield from (message for message in topic.read(0.2) if message.offset < ends[message.partition])
-        starts = topic.position
+    try:
+        yield from topic.between(starts, ends, PATIENCE)
+    except TooSlow as slow:
+        raise Refused(f"{slow} Narrow the range by partition and offsets.") from None
 
 
 def _item(sensor: Sensor, conditions: messages.Conditions, message: "Message") -> Item | None:
@@ -88,7 +85,7 @@ def _item(sensor: Sensor, conditions: messages.Conditions, message: "Message") -
         if messages.matches(content, conditions):
             messages.require_storable(content)
             return Item(
-                logical_time=datetime.fromtimestamp(max(message.time, 0) / 1000, UTC),
+                logical_time=message.moment,
                 zone="",
                 params=sensor.spec.params,
                 event=content,

@@ -1,6 +1,8 @@
 """One consumer of one topic, which joins no group and is told where to read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from time import monotonic
 from typing import Any, NamedTuple
 
 from confluent_kafka import OFFSET_BEGINNING, OFFSET_END, Consumer, KafkaError, KafkaException, TopicPartition
@@ -41,11 +43,19 @@ class Absent(Unavailable):
         self.cluster = cluster
 
 
+class TooSlow(Refused):
+    pass
+
+
 class Message(NamedTuple):
     partition: int
     offset: int
     time: int
     value: bytes | None
+
+    @property
+    def moment(self) -> datetime:
+        return datetime.fromtimestamp(max(self.time, 0) / 1000, UTC)
 
 
 class Survey(NamedTuple):
@@ -55,9 +65,13 @@ class Survey(NamedTuple):
 
 
 def config_of(sensor: Sensor) -> dict[str, str]:
-    if not sensor.spec.connection:
-        return {"bootstrap.servers": ",".join(sensor.spec.servers)}
-    connector = connections.reveal(sensor.workflow.project_id, sensor.spec.connection, "kafka")
+    return config_for(sensor.workflow.project_id, sensor.spec)
+
+
+def config_for(project_id: int, spec: Any) -> dict[str, str]:
+    if not spec.connection:
+        return {"bootstrap.servers": ",".join(spec.servers)}
+    connector = connections.reveal(project_id, spec.connection, "kafka")
     assert isinstance(connector, Kafka)
     return connector.config()
 
@@ -145,6 +159,16 @@ class Topic:
                 self.seek({})
                 raise Unavailable(error.str())
         return messages
+
+    def between(self, starts: Mapping[int, int], ends: Mapping[int, int], seconds: float) -> Iterator[Message]:
+        """In each partition, from its start to just before its end."""
+        deadline = monotonic() + seconds
+        while unread := {number: offset for number, offset in starts.items() if offset < ends[number]}:
+            if monotonic() > deadline:
+                raise TooSlow(f"The messages could not be read within {seconds:g} s.")
+            self.seek(unread)
+            yield from (message for message in self.read(0.2) if message.offset < ends[message.partition])
+            starts = self.position
 
     def message_at(self, partition: int, offset: int) -> Message | None:
         """None if compaction has removed it."""

@@ -5,9 +5,10 @@ import { complete } from "./completion.js";
 import { become, draft, flush, on, soon, tell } from "./draft.js";
 import { control, fields, help, placed } from "./forms.js";
 import { enter, jobAt, scope, scopeOf } from "./jobs.js";
-import { byId, facts, h } from "./page.js";
+import { button, byId, facts, h } from "./page.js";
 import { isMapping, same } from "./reading.js";
 import { plain, root } from "./schema.js";
+import { send } from "./server.js";
 import { sheet } from "./sheet.js";
 
 const has = (name) => name in root.properties;
@@ -55,17 +56,31 @@ function part(name, host) {
 
 function showPreviews(pane) {
   pane.querySelectorAll(":scope > .item, :scope > .stack > .item").forEach((card, at) => {
-    const { words, fires } = findings.previews[at] ?? {
+    const { words, fires, sampled } = findings.previews[at] ?? {
       words: "Its preview appears once its fields are in order.",
       fires: "",
     };
     const preview =
       card.querySelector(".preview") ?? card.appendChild(h("div", { class: "preview", "aria-live": "polite" }));
-    if (preview.shows === words + fires) return;
-    preview.shows = words + fires;
+    const shows = words + fires + (sampled ? JSON.stringify(draft.data?.sensors?.[at]) : "");
+    if (preview.shows === shows) return;
+    preview.shows = shows;
     preview.innerHTML = fires;
     preview.prepend(h("p", { class: findings.previews[at] ? "name" : "muted" }, words));
+    if (sampled) preview.append(...sampler(at));
   });
+}
+
+// It may wait for a disk or a broker, so it looks only when asked to.
+function sampler(at) {
+  const found = h("div", { class: "sample" });
+  const look = async () => {
+    found.replaceChildren(h("p", { class: "muted" }, "Looking…"));
+    const { html, refusal } = await send("sample", { at });
+    if (html) found.innerHTML = html;
+    else found.replaceChildren(h("p", { role: "alert" }, refusal ?? "Mend the document first."));
+  };
+  return [button("Show what matches now", null, look), found];
 }
 
 function openYaml() {

@@ -70,6 +70,15 @@ def test_each_sensor_is_previewed_while_others_are_wrong(client, project):
     assert recurring["words"]
 
 
+def test_what_a_sensor_matches_now_is_shown_as_text(client, project, tmp_path):
+    (tmp_path / "<b>.csv").touch()
+    source = f"sensors: [{{kind: recurring}}, {{kind: file, path: '{tmp_path}'}}]"
+    assert [each["sampled"] for each in ask(client, NEW, "check", source)["previews"]] == [False, True]
+    assert "/&lt;b&gt;.csv" in ask(client, NEW, "sample", source, at=1)["html"]
+    for at in (0, 2):
+        ask(client, NEW, "sample", source, 422, at=at)
+
+
 def test_a_save_over_someone_elses_is_refused_until_it_is_merged(client, define):
     mine = define().version.source + "  - {name: mine, kind: noop}\n"
     define(more="  - {name: theirs, kind: noop}  # keep\n")
