@@ -96,3 +96,8 @@ def test_the_examples_go_to_any_project(admin, sibling):
     examples = files.collect([str(ROOT / "examples")])
     assert not any("project" in item.entry.data for item in bundle.load(examples))
     assert all(change.action == "created" for change in deploy.apply(admin, examples, sibling))
+
+
+def test_the_examples_scripts_compile():
+    scripts = list(ROOT.glob("examples/**/*.py"))
+    assert scripts and all(compile(script.read_text(), script, "exec") for script in scripts)

@@ -1,3 +1,0 @@
-from tests.hyperdrive.workspaces.conftest import sibling
-
-__all__ = ["sibling"]
