@@ -9,12 +9,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from hyperdrive import sql
 from hyperdrive.errors import Forbidden, Refused
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
-from runs import control, filters
+from hyperdrive.workspaces.validation import check_reason
+from runs import clock, control, filters
+from runs.archive import reading
 from runs.archive.models import AnyRun
 from runs.filters import RunFilter
 from runs.models import Run
@@ -27,8 +28,6 @@ from workflows.models import Workflow
 MOST_RUNS = 5000
 FASTEST_PER_MINUTE = 60_000
 SHOWN = 20
-
-NOW = sql.Statement("SELECT now()")
 
 Action = Literal["rerun", "cancel", "acknowledge"]
 
@@ -47,7 +46,7 @@ class Done(NamedTuple):
 
 
 class Part(NamedTuple):
-    """So many of the runs, after the one with this id. A caller that shows progress takes them part by part."""
+    """So many of the runs; for a rerun, after this id. A caller that shows progress takes them part by part."""
 
     most: int = MOST_RUNS
     past: int | None = None
@@ -96,7 +95,7 @@ def rerun(
 
     All exist at once, and begin spaced, from `turn` or from now.
     """
-    gap, now = pace(per_minute), sql.query(NOW)[0].now
+    gap, now = pace(per_minute), clock.now()
     due = max(turn or now, now)
 
     def one(run: Run) -> Run:
@@ -111,9 +110,9 @@ def rerun(
 
 
 def cancel(user: User, wanted: RunFilter, *, up_to: int | None = None, reason: str = "", part: Part = WHOLE) -> Done:
-    """Newest first, so that cancelling an active run does not start one that waited behind it."""
-    control.check_reason(reason)
-    ids = _ids(user, "cancel", wanted, part.past - 1 if part.past else up_to)
+    """A run that is cancelled matches no longer, so each part takes the first of those that are left."""
+    check_reason(reason)
+    ids = _in_cancelling_order(_ids(user, "cancel", wanted, up_to))
     return _each(ids, part.most, lambda run: control.cancel(user, run, reason))
 
 
@@ -133,13 +132,29 @@ def _ids(user: User, action: Action, wanted: RunFilter, up_to: int | None) -> li
         runs = runs.filter(pk__in=Failure.objects.unsettled().values("pk"))
     else:
         has_rerun = Exists(AnyRun.objects.filter(rerun_of=OuterRef("pk")))
-        runs = runs.filter(~has_rerun, status__in=[Status.FAILED, Status.CANCELLED])
+        runs = runs.filter(~has_rerun, status__in=[Status.FAILED, Status.CANCELLED], workflow__isnull=False)
     if up_to is not None:
         runs = runs.filter(pk__lte=up_to)
     ids = list(runs.values_list("pk", flat=True)[: MOST_RUNS + 1])
     if len(ids) > MOST_RUNS:
         raise Refused(f"More than {MOST_RUNS:,} runs match. Narrow the filter, by time or by workflow.")
     return ids
+
+
+def _in_cancelling_order(ids: list[int]) -> list[int]:
+    """Those that wait go first, or they would begin in the place of a cancelled one.
+
+    But a parent goes before its subflow, whose end would otherwise fail it and start its handlers of failure.
+    """
+    runs = list(Run.objects.filter(pk__in=ids).values_list("pk", "admitted_at", "parent"))
+    parents = {parent for _, _, parent in runs}
+
+    def rank(pk: int, admitted_at: datetime | None, parent: int | None) -> tuple[int, int]:
+        if admitted_at:
+            return 1 if pk in parents else 2, pk
+        return 1 if parent else 0, pk
+
+    return [pk for _, pk in sorted(rank(*run) for run in runs)]
 
 
 def _operated(user: User, wanted: RunFilter) -> QuerySet[Project]:
@@ -155,7 +170,8 @@ def _operated(user: User, wanted: RunFilter) -> QuerySet[Project]:
 
 
 def _load(ids: list[int]) -> QuerySet[Run]:
-    return Run.objects.filter(pk__in=ids).select_related("project__workspace", "workflow__project__workspace")
+    """Many runs share few workflows, which are read once."""
+    return Run.objects.filter(pk__in=ids).prefetch_related(*reading.PLACES)
 
 
 def _each(ids: list[int], most: int, act: Callable[[Run], Run]) -> Done:

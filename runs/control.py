@@ -7,12 +7,12 @@ from typing import NamedTuple, cast
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from hyperdrive import sql
+from hyperdrive import rows, sql
 from hyperdrive.errors import Conflict, NotFound, Refused
 from hyperdrive.workspaces import access, audit, rules
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
-from hyperdrive.workspaces.validation import storable
+from hyperdrive.workspaces.validation import check_reason, storable
 from runs import calls
 from runs.approvals import deciding
 from runs.archive import moving, reading
@@ -30,7 +30,6 @@ from workflows.spec.fanout import MAX_ITEMS
 from workflows.spec.fields import suggest
 
 MAX_KEY_LENGTH = 255
-MAX_REASON_LENGTH = 2000
 LARGEST_ID = 2**63 - 1
 
 
@@ -201,19 +200,19 @@ def rerun(
     _known(plan, [] if from_job is None else [from_job], Refused)
     again = set(plan.nodes) if everything else plan.below([] if from_job is None else [from_job])
 
-    with sql.atomic() as batch:
+    with sql.transaction() as batch:
         batch.add(admission.LOCK_WORKFLOW, workflow=workflow.pk)
         moving.revive(batch, run.pk)
+        later = batch.add(resuming.RERUNS, run=run.pk)
         if not LockedRun(batch, run.pk).row.finished:
             raise Conflict(f"Run {run.pk} has not finished. Cancel it first, or wait for it.")
-        later = _reruns(run)
-        if rerun_id := next((other.pk for other in later if not_before or not other.finished), None):
+        if rerun_id := next((other.id for other in later.rows if not_before or not other.finished), None):
             raise Conflict(f"Run {run.pk} is already rerun by run {rerun_id}.")
         presets, carries, handlers = resuming.take_over(run, plan, again, only, current=current)
         if len(presets) == len(plan.nodes) or (run.status == Status.SUCCEEDED and not again and not current):
             raise Conflict(f"Nothing in run {run.pk} is left to do. Rerun from a job, or rerun everything.")
-        if later and not again:
-            _refuse_repeats(later, plan.nodes.keys() - presets.keys() - handlers)
+        if later.rows and not again:
+            _refuse_repeats([other.id for other in later.rows], plan.nodes.keys() - presets.keys() - handlers)
         request = Request(
             "rerun",
             user.get_username(),
@@ -235,7 +234,7 @@ def rerun(
         assert new
         options = _given(from_job=from_job, item=item, current=current, everything=everything)
         _audit(user, "run.rerun", run, batch, rerun=new.pk, **options)
-    return _read(new.pk).get()
+    return _afresh(run, new.pk)
 
 
 def cancel(user: User, run: Run, reason: str = "") -> Run:
@@ -245,7 +244,7 @@ def cancel(user: User, run: Run, reason: str = "") -> Run:
         moving.revive(batch, run.pk)
         if steering.cancel(batch, run.pk, _signed("Cancelled", user, reason)):
             _audit(user, "run.cancel", run, batch, reason=reason)
-    return _read(run.pk).get()
+    return _afresh(run, run.pk)
 
 
 def cancel_job(user: User, run: Run, name: str, reason: str = "", *, item: int = 0) -> Run:
@@ -256,7 +255,7 @@ def cancel_job(user: User, run: Run, name: str, reason: str = "", *, item: int =
         moving.revive(batch, run.pk)
         steering.cancel_job(batch, run.pk, name, item, _signed("Cancelled", user, reason), user.get_username())
         _audit(user, "job.cancel", run, batch, **_given(job=name, item=item), reason=reason)
-    return _read(run.pk).get()
+    return _afresh(run, run.pk)
 
 
 def wake_job(user: User, run: Run, name: str, *, item: int = 0) -> Run:
@@ -266,7 +265,7 @@ def wake_job(user: User, run: Run, name: str, *, item: int = 0) -> Run:
         moving.revive(batch, run.pk)
         steering.wake(batch, run.pk, name, item)
         _audit(user, "job.wake", run, batch, **_given(job=name, item=item))
-    return _read(run.pk).get()
+    return _afresh(run, run.pk)
 
 
 def mark(user: User, run: Run, name: str, status: str, reason: str, *, item: int = 0) -> Run:
@@ -286,7 +285,7 @@ def mark(user: User, run: Run, name: str, status: str, reason: str, *, item: int
         batch.send()  # only now, under the run's lock, is it certain what the mark has let through
         deciding.require_may_pass(user, run.project, deciding.overtaken(plan, run, name), run)
         _audit(user, "job.mark", run, batch, **_given(job=name, item=item), status=status, reason=reason)
-    return _read(run.pk).get()
+    return _afresh(run, run.pk)
 
 
 def record_download(user: User, job: JobRun, attempt: int) -> None:
@@ -294,14 +293,11 @@ def record_download(user: User, job: JobRun, attempt: int) -> None:
     audit.record(user, "log.download", f"run {job.run_id}", project=job.run.project, detail=detail)
 
 
-def check_reason(reason: str) -> str:
-    if len(storable(reason, "The reason")) > MAX_REASON_LENGTH:
-        raise Refused(f"A reason has at most {MAX_REASON_LENGTH:,} characters.")
-    return reason.strip()
-
-
-def _read(run_id: int) -> QuerySet[Run]:
-    return Run.objects.select_related("project__workspace", "workflow__project__workspace").filter(pk=run_id)
+def _afresh(like: Run, run_id: int) -> Run:
+    """As it stands now. It has the project and the workflow of `like`."""
+    [run] = rows.select(Run, "id = %(id)s", id=run_id)
+    run.project, run.workflow = like.project, like.workflow
+    return run
 
 
 def _known(plan: graph.Graph, names: Collection[str], refusal: type[Refused]) -> None:
@@ -340,15 +336,7 @@ def _differs(run: Run, params: Mapping[str, object] | None, at: datetime | None)
     return bool(asked != run.params or at != (run.logical_time if run.dated else None))
 
 
-def _reruns(run: Run) -> list[Run]:
-    """Its reruns, theirs, and so on."""
-    found, generation = [], [run]
-    while generation := list(Run.objects.filter(rerun_of__in=generation).only("status", "finished_at")):
-        found += generation
-    return found
-
-
-def _refuse_repeats(reruns: list[Run], jobs: Collection[str]) -> None:
+def _refuse_repeats(reruns: list[int], jobs: Collection[str]) -> None:
     """A failed run stays failed in the list after its rerun, so a second operator may well pick it."""
     done = JobRun.objects.filter(run__in=reruns, name__in=jobs, status=Status.SUCCEEDED)
     if job := done.filter(Q(item=0) | Q(attempts__gt=0)).order_by("-run_id", "pk").first():

@@ -61,22 +61,19 @@ class Part(NamedTuple):
 
 
 def fill(job: EmailJob, values: names.Values) -> Letter:
-    def filled(text: str) -> str:
-        return names.substitute(text, values, values.params)
-
     def listed(texts: Iterable[str]) -> list[str]:
-        return [address for text in texts for address in mail.addresses(filled(text))]
+        return [address for text in texts for address in mail.addresses(values.fill(text))]
 
     letter = Letter(
         listed(job.to),
         listed(job.cc),
         listed(job.bcc),
-        filled(job.subject),
-        filled(job.text),
-        {label: filled(url) for label, url in job.links.items()},
+        values.fill(job.subject),
+        values.fill(job.text),
+        {label: values.fill(url) for label, url in job.links.items()},
         job.tables,
-        [_path(text, filled(text), job) for text in job.files],
-        [_path(text, filled(text), job) for text in job.pictures],
+        [_path(text, values.fill(text), job) for text in job.files],
+        [_path(text, values.fill(text), job) for text in job.pictures],
     )
     if not 0 < len(letter.recipients) <= MAX_RECIPIENTS:
         raise ValueError(f"An e-mail has 1 to {MAX_RECIPIENTS} recipients, and this one has {len(letter.recipients)}")

@@ -14,8 +14,7 @@ from hyperdrive.errors import Conflict, NotFound, Refused
 from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Workspace
-from hyperdrive.workspaces.validation import storable
-from runs.control import check_reason
+from hyperdrive.workspaces.validation import check_reason, storable
 from runs.engine import lanes, wakeups
 from runs.models import JobRun, Pool, PoolUse
 from runs.statuses import Status

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 
 from hyperdrive import sql
 from hyperdrive.workspaces import access, audit
-from runs import control
+from hyperdrive.workspaces.validation import check_reason
 from runs.engine import wakeups
 from runs.maintenance.models import Pause
 from runs.models import ACTIVE, WAITING, Run
@@ -55,7 +55,7 @@ class Held(NamedTuple):
 
 def pause(user: User, reason: str = "") -> None:
     access.require_administrator(user, WHAT)
-    reason = control.check_reason(reason)
+    reason = check_reason(reason)
     with sql.transaction() as batch:
         batch.add(PAUSE, by=user.get_username(), reason=reason)
         batch.add(clock.RING)

@@ -17,14 +17,12 @@ from hyperdrive.workspaces.models import Project
 from workflows import locks, signals
 from workflows.models import Workflow
 
-MAX_REASON = 2000
 ACTIVE = {"active": True, "paused_by": "", "pause_reason": "", "paused_at": None, "paused_until": None}
 
 
 def pause(user: User, workflows: Iterable[Workflow], reason: str = "", until: datetime | None = None) -> list[Workflow]:
     """All or none. Pausing what is paused replaces who, why and until when."""
-    if len(validation.storable(reason, "The reason")) > MAX_REASON:
-        raise Refused(f"A reason has at most {MAX_REASON:,} characters.")
+    reason = validation.check_reason(reason)
     if until and until <= timezone.now():
         raise Refused(f"A pause cannot end at {until.isoformat()}, which has passed.")
     return _set_all(user, workflows, _paused(user, reason, until))

@@ -8,12 +8,19 @@ from django.db import IntegrityError, models, transaction
 from hyperdrive.errors import Conflict, Refused
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+MAX_REASON = 2000
 
 
 def storable(text: str, what: str) -> str:
     if UNSTORABLE.search(text):
         raise Refused(f"{what} holds a NUL or an invalid character.")
     return text
+
+
+def check_reason(reason: str) -> str:
+    if len(storable(reason, "The reason")) > MAX_REASON:
+        raise Refused(f"A reason has at most {MAX_REASON:,} characters.")
+    return reason.strip()
 
 
 def save(row: models.Model) -> None:

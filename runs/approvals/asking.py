@@ -3,7 +3,7 @@
 from hyperdrive.workspaces.access import Role
 from runs.approvals.models import Approval
 from runs.engine.waiting import FOR_EVER
-from runs.executors import Context
+from runs.executors import Context, say
 from runs.outcomes import Done, Failed, Outcome, Wait
 from workflows.spec.jobs.people import Approvers
 
@@ -22,12 +22,12 @@ def ask(context: Context, approvers: Approvers, question: str) -> Outcome:
     if approval.approved is None:
         who = f"the {approvers.role} role" + (", other than who started the run" if approvers.others_only else "")
         if new:
-            context.log.write(f"Waiting for an approval by someone with {who}\n".encode())
+            say(context, f"Waiting for an approval by someone with {who}")
         return Wait(FOR_EVER, f"It waits for an approval by someone with {who}", state={})
     context.details["approval"] |= {"approved": approval.approved, "by": approval.decided_by, "reason": approval.reason}
     answer = f"{'Approved' if approval.approved else 'Rejected'} by {approval.decided_by}"
     answer += f": {approval.reason}" if approval.reason else ""
-    context.log.write(f"{answer}\n".encode())
+    say(context, answer)
     if not approval.approved:
         return Failed(answer, final=True)
     if approval.question != question:

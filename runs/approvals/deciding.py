@@ -11,7 +11,7 @@ from hyperdrive.errors import Conflict, Forbidden, NotFound, Refused
 from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
-from hyperdrive.workspaces.validation import storable
+from hyperdrive.workspaces.validation import check_reason
 from runs.approvals import gates
 from runs.approvals.models import Approval
 from runs.archive import reading
@@ -23,8 +23,6 @@ from runs.statuses import SATISFYING
 from workflows.spec.jobs import Job
 from workflows.spec.jobs.people import ApprovalJob
 from workflows.spec.jobs.subflow import SubflowJob
-
-MAX_REASON_LENGTH = 2000
 
 
 def inbox(user: User) -> QuerySet[Approval]:
@@ -57,14 +55,12 @@ def find(job: JobRun) -> Approval:
 
 def decide(user: User, run: Run, job: JobRun, approved: bool, reason: str = "") -> Approval:
     access.require(user, run.project, Role.OPERATOR)
-    approval, reason = find(job), storable(reason, "The reason").strip()
+    approval, reason = find(job), check_reason(reason)
     access.require(user, run.project, Role(approval.role))
     if approved and approval.others_only:
         _require_other(user, job.name, _starters(run))
     if not (approved or reason):
         raise Refused("Say why it is rejected.")
-    if len(reason) > MAX_REASON_LENGTH:
-        raise Refused(f"A reason has at most {MAX_REASON_LENGTH:,} characters.")
     with sql.atomic() as batch:
         still_waits = JobRun.objects.select_for_update().filter(pk=job.pk, finished_at=None, stop="").exists()
         approval.refresh_from_db()

@@ -1,6 +1,5 @@
 """Archiving, restoring and deleting many runs: a request, which workers or its maker carry out chunk by chunk."""
 
-import contextlib
 import logging
 from datetime import timedelta
 from typing import Any, Self
@@ -16,10 +15,9 @@ from hyperdrive import sql
 from hyperdrive.errors import Conflict, NotFound, Refused
 from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.access import Role
-from runs import control, filters
+from runs import bells, clock, control, filters
 from runs.archive import moving, tables, unused
 from runs.archive.models import Archival
-from runs.engine import wakeups
 from runs.models import Instance, Run
 from runs.statuses import Status
 from workflows.spec import durations
@@ -28,14 +26,13 @@ logger = logging.getLogger(__name__)
 
 Action = Archival.Action
 State = Archival.State
-WHAT = "Managing the archive"
+WHAT = "manage the archive"
 QUEUE = "archive/"  # no queue of jobs can have this name
 CHUNK_SIZE = 1000
 MOVES = {Action.ARCHIVE: moving.archive, Action.RESTORE: moving.restore, Action.DELETE: moving.delete}
 
 # One chunk at a time in the whole installation, so that history never takes more than one core from the jobs.
 TAKE_TURN = sql.Statement("SELECT pg_advisory_xact_lock(hashtext('hyperdrive.archive'))")
-NOW = sql.Statement("SELECT clock_timestamp() AS now")
 
 
 class Ask(BaseModel):
@@ -67,7 +64,7 @@ def plan(user: User, ask: Ask, wanted: filters.RunFilter | None = None) -> Archi
     access.require_administrator(user, WHAT)
     archival = Archival(
         action=ask.action,
-        cut_off=None if ask.older_than is None else sql.query(NOW)[0].now - age(ask.older_than),
+        cut_off=None if ask.older_than is None else clock.now() - age(ask.older_than),
         wanted=wanted.model_dump(mode="json", exclude_defaults=True) if wanted else {},
         chunk_size=ask.chunk_size,
         created_by=user.get_username(),
@@ -146,10 +143,7 @@ def has_workers() -> bool:
 
 
 def ring() -> None:
-    from redis import RedisError
-
-    with contextlib.suppress(RedisError):  # workers look now and then anyway
-        wakeups.client().rpush(wakeups.queue(QUEUE).key, QUEUE)
+    bells.ring(QUEUE)
 
 
 def _move_chunk(batch: sql.Batch, archival: Archival) -> None:

@@ -6,6 +6,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from django.conf import settings
 
+from runs import nesting
 from runs.engine import graph
 from runs.executors import Context
 from runs.models import JobRun, Run
@@ -20,10 +21,10 @@ class Surroundings(NamedTuple):
 
 
 def of(context: Context) -> Surroundings:
-    chain = [_job(context.job_id)]
-    while (run := chain[0].run).workflow_id is None and run.parent_job_id:
-        chain.insert(0, _job(run.parent_job_id))
-    nodes = [graph.load(job.run.plan_id).nodes[job.name] for job in chain]
+    chain = nesting.chain(context.job_id)
+    runs = Run.objects.select_related("project", "workflow", "version")
+    run = runs.defer("version__source", "version__written", "version__meaning").get(pk=chain[0].run_id)
+    nodes = [graph.load(job.plan_id).nodes[job.name] for job in chain]
     *above, outputs = (_outputs(job.run_id, node.job.needs) for job, node in zip(chain, nodes, strict=True))
     version, link = run.version, f"{settings.PUBLIC_URL}/runs/{run.pk}/"
     flow = {
@@ -52,11 +53,6 @@ def of(context: Context) -> Surroundings:
         **{name: link for name in expansion.RUN_TIME if name.startswith("azkaban.link.")},
     }
     return Surroundings(run, facts, {key: value for each in above for key, value in each.items()}, outputs)
-
-
-def _job(job_id: int) -> JobRun:
-    jobs = JobRun.objects.select_related("run__project", "run__workflow", "run__version")
-    return jobs.defer("run__version__source", "run__version__written", "run__version__meaning").get(pk=job_id)
 
 
 def _outputs(run_id: int, needs: Sequence[str]) -> dict[str, str]:

@@ -78,14 +78,11 @@ def start(job_id: int, token: UUID, job: SubflowJob, values: names.Values) -> in
 
 
 def _start(batch: sql.Batch, job_id: int, caller: Any, job: SubflowJob, values: names.Values) -> int:
-    def filled(text: str) -> str:
-        return names.substitute(text, values, values.params)
-
     request = Request(
         "subflow",
         caller.triggered_by,
-        params={name: filled(text) for name, text in job.params.items()},
-        logical_time=times.parse(filled(job.at), caller.zone) if job.at else values.logical_time,
+        params={name: values.fill(text) for name, text in job.params.items()},
+        logical_time=times.parse(values.fill(job.at), caller.zone) if job.at else values.logical_time,
         dated=caller.dated or bool(job.at),
         zone=caller.zone,
         parent=Parent(caller.run_id, job_id, caller.share),

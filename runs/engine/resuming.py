@@ -3,12 +3,22 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from hyperdrive import rows
+from hyperdrive import rows, sql
 from runs.approvals import deciding, gates
 from runs.engine.graph import Graph
 from runs.engine.rows import Carry, Preset
 from runs.models import JobRun, Run
 from runs.statuses import SATISFYING, Status
+
+# A run's reruns, theirs, and so on.
+RERUNS = sql.Statement("""
+    WITH RECURSIVE line AS (
+        SELECT %(run)s::bigint AS id, true AS finished
+        UNION ALL
+        SELECT next.* FROM line, LATERAL (
+            SELECT id, finished_at IS NOT NULL FROM runs_run WHERE rerun_of_id = line.id OFFSET 0) next)
+    SELECT * FROM line WHERE id <> %(run)s
+""")
 
 
 class Legacy(NamedTuple):

@@ -1,18 +1,11 @@
-from typing import Any
-
 from django.apps import AppConfig
 
-from workflows import signals
+from hyperdrive.receivers import connect
+from workflows.signals import released
 
 
 class EventsConfig(AppConfig):
     name = "runs.events"
 
     def ready(self) -> None:
-        signals.released.connect(_on_release)
-
-
-def _on_release(**arguments: Any) -> None:
-    from runs.events import topics
-
-    topics.register_uses(**arguments)
+        connect(released, "runs.events.topics.register_uses")

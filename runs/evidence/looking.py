@@ -68,10 +68,7 @@ class Finder:
 
 
 def fill(dataset: Dataset, values: names.Values) -> Sought:
-    def filled(text: str) -> str:
-        return names.substitute(text, values, values.params)
-
     if dataset.table is None:
-        return Sought(ANY.join(map(filled, dataset.text.split("*"))), {})
+        return Sought(ANY.join(map(values.fill, dataset.text.split("*"))), {})
     name, partition = split_table(dataset.table)
-    return Sought(filled(name), {column: filled(value) for column, value in partition.items()})
+    return Sought(values.fill(name), {column: values.fill(value) for column, value in partition.items()})

@@ -62,6 +62,10 @@ class Context(Protocol):
         """Tell the guardian the job's first process: 0 while it is being started, None once all are gone."""
 
 
+def say(context: Context, line: str) -> None:
+    context.log.write(f"{line}\n".encode(errors="replace"))
+
+
 @cache
 def find(kind: str) -> Callable[[Any, Context], Outcome]:
     if packaged := extensions.functions.get((extensions.JOBS, kind)):

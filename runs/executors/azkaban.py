@@ -5,7 +5,7 @@ from functools import partial
 
 from runs.azkaban import folders, surroundings
 from runs.azkaban.surroundings import Surroundings
-from runs.executors import Context
+from runs.executors import Context, say
 from runs.outcomes import Done, Failed
 from runs.processes import outputs
 from runs.processes.child import Child, child
@@ -31,7 +31,7 @@ def step(job: AzkabanJob, context: Context) -> Done | Failed:
         outcome = _run(program, lines, {key: plain(value) for key, value in given.items()}, home, context)
     tolerated = given.get("job.succeed.on.failure", "").lower() == "true" and context.attempt > job.retries
     if isinstance(outcome, Failed) and tolerated and not context.interruption():
-        context.log.write(f"{outcome.reason}. It counts as a success: job.succeed.on.failure is true.\n".encode())
+        say(context, f"{outcome.reason}. It counts as a success: job.succeed.on.failure is true.")
         return Done()
     return outcome
 
@@ -79,5 +79,5 @@ def _parse(context: Context, text: str) -> Done:
         given = json.loads(text.strip() or "{}", parse_float=str)
         return Done({key: value if isinstance(value, str) else json.dumps(value) for key, value in given.items()})
     except (ValueError, AttributeError, RecursionError):
-        context.log.write(b"$JOB_OUTPUT_PROP_FILE does not hold one JSON object, so the job gives no outputs.\n")
+        say(context, "$JOB_OUTPUT_PROP_FILE does not hold one JSON object, so the job gives no outputs.")
         return Done()

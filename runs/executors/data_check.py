@@ -3,8 +3,9 @@ from datetime import timedelta
 
 from hyperdrive import cells
 from hyperdrive.connectors.sessions import Rejected
+from runs.evidence import walk
 from runs.evidence.looking import Finder, Unknown
-from runs.executors import Context, sql
+from runs.executors import Context, say, sql
 from runs.outcomes import Done, Failed, Outcome, Wait
 from runs.worker.stoppable import Stoppable
 from workflows.spec import durations
@@ -12,7 +13,6 @@ from workflows.spec.jobs.data import DataCheckJob
 
 SLOW = 1.0  # seconds; a look that takes longer does not hold one of the few slots for polls again
 LAST_LOOK = 0.5  # seconds before the time-out
-NAMED = 3
 
 
 def step(job: DataCheckJob, context: Context) -> Outcome:
@@ -28,13 +28,12 @@ def step(job: DataCheckJob, context: Context) -> Outcome:
     if isinstance(missing, Failed):
         return missing
     if missing != context.details.get("missing") or context.state is None:
-        said = [f"Missing: {each}" for each in missing] or ["Everything is there"]
-        context.log.write("".join(f"{line}\n" for line in said).encode(errors="replace"))
+        say(context, "\n".join(f"Missing: {each}" for each in missing) or "Everything is there")
     looks = (context.state or {}).get("looks", 0) + 1
     context.details |= {"missing": missing, "looks": looks}
     if not missing:
         return Done()
-    what = ", ".join(missing[:NAMED]) + (f" and {len(missing) - NAMED} more" if len(missing) > NAMED else "")
+    what = walk.listed(missing)
     left = context.deadline - time.monotonic()
     if job.timeout and left <= LAST_LOOK:
         time.sleep(max(left, 0))

@@ -9,7 +9,7 @@ from hyperdrive.connectors.mail import Smtp
 from hyperdrive.workspaces import connections
 from runs import letters
 from runs.approvals import asking
-from runs.executors import Context
+from runs.executors import Context, say
 from runs.outcomes import Done, Failed, Outcome, Wait
 from runs.worker.stoppable import Stoppable
 from workflows.spec.jobs.people import EmailJob
@@ -38,7 +38,7 @@ def step(job: EmailJob, context: Context) -> Outcome:
     if isinstance(refused, Failed):
         return refused
     reached = [each for each in letter.recipients if each not in refused]
-    context.log.write(f"Sent {letter.subject!r} to {', '.join(reached)}\n".encode())
+    say(context, f"Sent {letter.subject!r} to {', '.join(reached)}")
     if refused:
         causes = "; ".join(f"{name}: {why}" for name, why in refused.items())
         return Failed(f"It went to the others, and so is not retried, but the server refused {causes}", final=True)

@@ -12,7 +12,7 @@ from hyperdrive.connectors import web
 from hyperdrive.connectors.base import PATIENCE
 from hyperdrive.workspaces import connections
 from hyperdrive.workspaces.models import Project
-from runs.executors import Context
+from runs.executors import Context, say
 from runs.outcomes import Done, Failed
 from runs.worker.stoppable import Stoppable
 from workflows.spec import names
@@ -83,7 +83,7 @@ def _call(job: HttpJob, connector: web.Http | None, context: Context, line: _Lin
     values = context.values
     signing = connector.signing() if connector else {}
     kind, content = _content(job, values)
-    given = {name: names.substitute(text, values, values.params) for name, text in job.headers.items()}
+    given = {name: values.fill(text) for name, text in job.headers.items()}
     headers = {name.lower(): _header(name, text) for name, text in (kind | given | signing.get("headers", {})).items()}
     method = (job.method or ("get" if content is None else "post")).upper()
     began = time.monotonic()
@@ -91,7 +91,7 @@ def _call(job: HttpJob, connector: web.Http | None, context: Context, line: _Lin
         url = httpx.URL(job.address(connector.url if connector else "", values.get))
         line.host = url.raw_host.decode()
         context.details["request"] = said = f"{method} {url.copy_with(userinfo=b'')}"[:2000]
-        context.log.write(f"{said}\n".encode())
+        say(context, said)
         options: dict[str, Any] = {
             "timeout": httpx.Timeout(None if job.timeout else SILENCE, connect=PATIENCE),
             "auth": signing.get("auth") or httpx.USE_CLIENT_DEFAULT,
@@ -109,7 +109,7 @@ def _call(job: HttpJob, connector: web.Http | None, context: Context, line: _Lin
     context.details |= {"answer": status, "bytes": len(body), "ms": round((time.monotonic() - began) * 1000)}
     # Masked before it is cut, or half a secret could remain.
     shown = context.log.masker.text(body[: 2 * LOGGED].decode(errors="replace"))
-    context.log.write(f"{status}\n{shown[:LOGGED]}{' [...]' * (len(shown) > LOGGED)}\n".encode())
+    say(context, f"{status}\n{shown[:LOGGED]}{' [...]' * (len(shown) > LOGGED)}")
     if not {(code := str(response.status_code)), f"{code[0]}xx"} & set(job.expect):
         detail = response.headers.get("location") or " ".join(shown.split())[:200]
         return Failed(f"It answered {status}, not {' or '.join(job.expect)}{f': {detail}' if detail else ''}")
@@ -118,7 +118,7 @@ def _call(job: HttpJob, connector: web.Http | None, context: Context, line: _Lin
 
 def _content(job: HttpJob, values: names.Values) -> tuple[dict[str, str], bytes | None]:
     if job.form:
-        fields = {key: names.substitute(text, values, values.params) for key, text in job.form.items()}
+        fields = {key: values.fill(text) for key, text in job.form.items()}
         return {"Content-Type": "application/x-www-form-urlencoded"}, urlencode(fields).encode()
     if job.body is None:
         return {}, None

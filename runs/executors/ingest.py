@@ -1,4 +1,4 @@
-from runs.executors import Context, spark
+from runs.executors import Context, say, spark
 from runs.ingestion import backlog
 from runs.outcomes import Done, Outcome
 from workflows.spec.jobs import IngestJob
@@ -9,7 +9,7 @@ def step(job: IngestJob, context: Context) -> Outcome:
         finding = backlog.of_job(job, context.project_id, context.os_user, context.values)
         said = finding.reason if finding.checked else f"It runs, as it could not be checked: {finding.reason}"
         context.details["check"] = said
-        context.log.write(f"{said}\n".encode())
+        say(context, said)
         if finding.skip:
             return Done(skipped=finding.reason)
     return spark.step(job, context)

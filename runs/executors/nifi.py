@@ -5,12 +5,11 @@ from hyperdrive.connectors.nifi import Nifi
 from hyperdrive.connectors.nifi_api import Api, NifiError
 from hyperdrive.errors import Refused
 from hyperdrive.workspaces import connections
-from runs.executors import Context
+from runs.executors import Context, say
 from runs.outcomes import Done, Failed, Outcome, Wait
 from workflows.nifi import canvas, planning, record, running, sketch, sources
 from workflows.nifi.canvas import Live
 from workflows.nifi.deploying import MOST_FAULTS, Deploy, Options
-from workflows.spec import names
 from workflows.spec.jobs.nifi import NifiJob
 
 FIRST_LOOK, LONGEST_LOOK = 0.5, 10.0  # seconds
@@ -40,27 +39,23 @@ def step(job: NifiJob, context: Context) -> Outcome:
 
 def _deploy(job: NifiJob, api: Api, context: Context) -> Done:
     values = context.values
-    environment = {name: names.substitute(text, values, values.params) for name, text in job.env.items()}
+    environment = {name: values.fill(text) for name, text in job.env.items()}
     design = sources.of_job(job, context.files(), environment)
     # So that a job without force can run every day, and a retry of one that got through succeeds.
     if not job.force and (group := record.find(api, design.name, canvas.groups(api))):
         flow = canvas.read(api, group)
         if not (design.unset or planning.differences(api, design, flow)):
-            context.log.write(
-                f"{design.name} is deployed as it is written. Sensitive values cannot be compared.\n".encode()
-            )
+            say(context, f"{design.name} is deployed as it is written. Sensitive values cannot be compared.")
             if job.start:
                 running.switch_all(api, flow, on=True)
             return _done(api, context, group.id)
     options = Options(job.force, job.start, job.drain.total_seconds(), job.drop_queued, job.lose_state)
-    deploy = Deploy(
-        api, design, options, lambda line: context.log.write(f"{line}\n".encode()), owner=f"job {context.job_id}"
-    )
+    deploy = Deploy(api, design, options, lambda line: say(context, line), owner=f"job {context.job_id}")
     return _done(api, context, deploy.run().id)
 
 
 def _begin(job: NifiJob, api: Api, context: Context) -> Outcome:
-    group = canvas.find(api, names.substitute(job.group or "", context.values, context.values.params))
+    group = canvas.find(api, context.values.fill(job.group or ""))
     flow = _shown(api, context, group)
     if job.action == "start" and (faults := running.invalid(api, flow)):
         return Failed("NiFi cannot run it: " + "; ".join(f"{path}: {fault}" for path, fault in faults[:MOST_FAULTS]))
@@ -84,7 +79,7 @@ def _done(api: Api, context: Context, group_id: str) -> Done:
     try:
         _shown(api, context, canvas.group(api, group_id))
     except NifiError as error:  # the work is done, and must not be done again for the sake of a picture
-        context.log.write(f"The flow could not be drawn: {error}\n".encode())
+        say(context, f"The flow could not be drawn: {error}")
     return Done({"group_id": group_id})
 
 

@@ -5,14 +5,11 @@ import sys
 from runs.executors import Context
 from runs.outcomes import Done, Failed
 from runs.processes.child import child
-from workflows.spec import names
 from workflows.spec.jobs.data import PythonJob
 
 
 def step(job: PythonJob, context: Context) -> Done | Failed:
-    def fill(text: str) -> str:
-        return names.substitute(text, context.values, context.values.params)
-
+    fill = context.values.fill
     # Unbuffered, so that the log is live, and an error's last line comes after what was printed before it.
     environment = {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1"} | {name: fill(text) for name, text in job.env.items()}
     interpreter = fill(job.interpreter) if job.interpreter else shutil.which("python3") or sys.executable

@@ -3,7 +3,7 @@ from typing import Any
 
 from runs import nesting
 from runs.events import receiving
-from runs.executors import Context
+from runs.executors import Context, say
 from runs.outcomes import Done, Wait
 from workflows.spec.jobs.events import ReceiveEventJob
 
@@ -26,7 +26,7 @@ def step(job: ReceiveEventJob, context: Context) -> Done | Wait:
         which = f" for the logical date {day}" if day else f" sent since {since:%Y-%m-%d %H:%M %Z}" if since else ""
         reason = f"It waits for the event {job.event} on {job.topic}{which}"
         if context.state is None:
-            context.log.write(f"{reason}\n".encode())
+            say(context, reason)
         return Wait(LOOK_AGAIN, reason, state={})
-    context.log.write(f"Received event {message.id}, sent at {message.sent_at.isoformat(' ', 'seconds')}\n".encode())
+    say(context, f"Received event {message.id}, sent at {message.sent_at.isoformat(' ', 'seconds')}")
     return Done({job.save_as: message.body})

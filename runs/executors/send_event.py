@@ -1,15 +1,14 @@
 from runs.events import messages, topics
 from runs.events.models import Message, Right
-from runs.executors import Context
+from runs.executors import Context, say
 from runs.models import Run
 from runs.outcomes import Done, Failed
-from workflows.spec import names
 from workflows.spec.jobs.events import SendEventJob
 
 
 def step(job: SendEventJob, context: Context) -> Done | Failed:
     values = context.values
-    body = context.log.masker.text(names.substitute(job.body, values, values.params))
+    body = context.log.masker.text(values.fill(job.body))
 
     def send() -> Message:
         run = Run.objects.select_related("project__workspace", "workflow").get(pk=values.run_id)
@@ -29,5 +28,5 @@ def step(job: SendEventJob, context: Context) -> Done | Failed:
         # If this worker dies, another finishes the step, so that no event is sent by a job that is shown as failed.
         context.keep({})
     message = context.patiently(send)
-    context.log.write(f"Sent {job.event} on {message.topic.path}, as event {message.pk}\n".encode())
+    say(context, f"Sent {job.event} on {message.topic.path}, as event {message.pk}")
     return Done({"event_id": str(message.pk)})

@@ -9,7 +9,7 @@ from hyperdrive.connectors.database import Sql
 from hyperdrive.connectors.sessions import Rejected, Session, Statement
 from hyperdrive.workspaces import connections
 from hyperdrive.workspaces.masking import Masker
-from runs.executors import Context
+from runs.executors import Context, say
 from runs.outcomes import Done, Failed
 from runs.tables.writing import Keeper
 from runs.worker.stoppable import Stoppable
@@ -30,7 +30,7 @@ def step(job: SqlJob, context: Context) -> Done | Failed:
 
     def work() -> Done:
         with connected(connector, context, task) as session:
-            session.notify = lambda notice: _say(context, notice)
+            session.notify = lambda notice: say(context, notice)
             return _run(job, statements, session, context)
 
     return task.run(work)
@@ -86,7 +86,7 @@ def _run(job: SqlJob, statements: Sequence[Statement], session: Session, context
     for number, statement in enumerate(statements, 1):
         place = f"Statement {number} of {len(statements)}"
         text = context.log.masker.text(sql_script.shown(statement))
-        _say(context, f"{place}: {' '.join(text.split())[:SHOWN]}")
+        say(context, f"{place}: {' '.join(text.split())[:SHOWN]}")
         began = time.monotonic()
         try:
             result = session.execute(statement)
@@ -101,13 +101,9 @@ def _run(job: SqlJob, statements: Sequence[Statement], session: Session, context
             else:
                 said = "Done"
         except Rejected as error:
-            _say(context, str(error))
+            say(context, str(error))
             raise ValueError(f"{place}: {cause(error)}" if len(statements) > 1 else cause(error)) from None
-        _say(context, f"  {said} ({time.monotonic() - began:.3f} s)")
+        say(context, f"  {said} ({time.monotonic() - began:.3f} s)")
     if together:
         session.commit()
     return Done(outputs)
-
-
-def _say(context: Context, line: str) -> None:
-    context.log.write(f"{line}\n".encode(errors="replace"))

@@ -8,7 +8,7 @@ from hyperdrive import sql
 from hyperdrive.errors import Conflict, NotFound
 from runs.engine import children, deadlocks, steering
 from runs.engine.waiting import FOR_EVER
-from runs.executors import Context
+from runs.executors import Context, say
 from runs.outcomes import Done, Failed, Outcome, Wait
 from runs.processes.outputs import MAX_BYTES
 from runs.statuses import Status
@@ -22,7 +22,7 @@ def step(job: SubflowJob, context: Context) -> Outcome:
         run_id = context.state["run"]
     else:
         run_id = context.patiently(lambda: children.start(context.job_id, token, job, context.values))
-        context.log.write(f"Its run is {run_id}.\n".encode())
+        say(context, f"Its run is {run_id}.")
     context.details["run"] = run_id
     if ending := context.ending():
         context.patiently(lambda: _cancel(run_id, f"Its parent, run {context.values.run_id}, ended it: {ending}"))

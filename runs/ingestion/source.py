@@ -23,7 +23,7 @@ def of(job: IngestJob, project_id: int, cluster: Spark, values: names.Values) ->
     given, conf = properties(resolved.args), resolved.conf
 
     def setting(own: str | None, key: str) -> str:
-        return names.substitute(own, values, values.params) if own else _expanded(given, key)
+        return values.fill(own) if own else _expanded(given, key)
 
     if not (topic := setting(job.topic, "reader.kafka.topic")):
         raise ValueError("The job names no topic, as topic or as the argument reader.kafka.topic")

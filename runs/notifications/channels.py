@@ -1,6 +1,5 @@
 """Each recipient's line: what goes out next, alone or in a digest, and what follows from how that went."""
 
-import contextlib
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID, uuid4
@@ -10,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, Min, QuerySet
 
 from hyperdrive import sql
-from runs.engine import wakeups
+from runs import bells, clock
 from runs.notifications.models import Channel, Notification
 
 QUEUE = "notifications/"  # no queue of jobs can have this name
@@ -20,7 +19,6 @@ MOST_FOLDED = 10_000
 LONGEST_BACKOFF = 300
 PATIENCE = timedelta(hours=24)
 
-NOW = sql.Statement("SELECT clock_timestamp() AS now")
 QUEUED = sql.Statement("""
     INSERT INTO notifications_channel AS channel (key, due_at)
     SELECT * FROM unnest(%(keys)s::text[], %(times)s::timestamptz[]) ORDER BY 1
@@ -49,11 +47,6 @@ class Hold:
     sent: int
 
 
-def now() -> datetime:
-    moment: datetime = sql.query(NOW)[0].now
-    return moment
-
-
 def of_incident(connection_id: int, workflow_id: int | None) -> str:
     """Each workflow has its own, since a digest of several could resolve none of them."""
     return f"incident {connection_id} {workflow_id}"
@@ -69,7 +62,7 @@ def ring(rows: list[Notification]) -> None:
     if due:
         with sql.transaction() as batch:
             batch.add(QUEUED, keys=list(due), times=list(due.values()))
-            batch.on_commit(_wake)
+            batch.on_commit(lambda: bells.ring(QUEUE))
 
 
 def claim(worker: UUID) -> Hold | None:
@@ -91,7 +84,7 @@ def settle(hold: Hold, rows: list[Notification], error: str = "", *, final: bool
     """Records how a delivery went, and lets go of the channel. One that lost its hold changes nothing."""
     if not (channel := Channel.objects.select_for_update().filter(key=hold.key, token=hold.token).first()):
         return
-    moment = now()
+    moment = clock.now()
     tried = Notification.objects.filter(pk__in=[row.pk for row in rows])
     tried.update(tries=F("tries") + 1, error=error)
     if error:
@@ -118,13 +111,3 @@ def _count(channel: Channel, moment: datetime, storm: bool) -> None:
 
 def _pending(key: str) -> QuerySet[Notification]:
     return Notification.objects.filter(channel=key, state=Notification.State.PENDING)
-
-
-def _wake() -> None:
-    """If this is lost, a worker still looks at its next beat."""
-    from redis import RedisError
-
-    key = wakeups.queue(QUEUE).key
-    with contextlib.suppress(RedisError):
-        wakeups.client().rpush(key, QUEUE)
-        wakeups.client().ltrim(key, -1, -1)

@@ -11,9 +11,9 @@ from django.utils import timezone
 from hyperdrive.errors import Conflict, NotFound, Refused
 from hyperdrive.workspaces import access, audit, validation
 from hyperdrive.workspaces.access import Role
+from runs import clock
 from runs.notifications import channels, telling
 from runs.notifications.models import Channel, Mute, Notification
-from workflows.activation import MAX_REASON
 from workflows.models import Rule, Workflow
 
 Subject = Workflow | Rule
@@ -67,8 +67,7 @@ def muted(subject: Subject) -> Mute | None:
 def mute(user: User, subject: Subject, until: datetime, reason: str = "") -> Mute:
     """What happens meanwhile is recorded as muted, and never sent."""
     access.require(user, subject.project, Role.OPERATOR)
-    if len(validation.storable(reason, "The reason")) > MAX_REASON:
-        raise Refused(f"A reason has at most {MAX_REASON:,} characters.")
+    reason = validation.check_reason(reason)
     if until <= timezone.now():
         raise Refused(f"A mute cannot end at {until.isoformat()}, which has passed.")
     fields = {"until": until, "by": user.get_username(), "reason": reason}
@@ -128,7 +127,7 @@ def resend(user: User, notification: Notification) -> Notification:
         raise Conflict(f"Only one that failed can be sent again, and this one is {row.state}.")
     if not row.repeatable:
         raise Conflict("It cannot be sent again: its webhook did not exist, or is one that opens incidents.")
-    row.state, row.due_at, row.backlog = Notification.State.PENDING, channels.now(), False
+    row.state, row.due_at, row.backlog = Notification.State.PENDING, clock.now(), False
     row.save()
     channels.ring([row])
     audit.record(user, "notification.resend", f"{row.workflow or row.project}", project=row.project)

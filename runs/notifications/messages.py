@@ -12,7 +12,7 @@ from runs import logs
 from runs.archive import moving, reading
 from runs.models import JobRun
 from runs.notifications.channels import TEST
-from runs.notifications.models import Notification
+from runs.notifications.models import GOOD_NEWS, Notification
 from runs.statuses import Status
 
 VERBS = {
@@ -57,7 +57,7 @@ class Message:
         named = ("Workflow", "Run", "Job", "Cause", "Owner", "Runbook", "Environment")
         return {label.lower(): self.facts.get(label, "") for label in named} | {
             "event": self.event,
-            "action": "resolve" if self.event in ("success", "recovery") else "trigger",
+            "action": "resolve" if self.event in GOOD_NEWS else "trigger",
             "key": self.key,
             "subject": self.subject,
             "text": self.text,
@@ -106,7 +106,7 @@ def _digest(rows: list[Notification]) -> Message:
     for row in rows:
         groups.setdefault((_name(row), row.event), []).append(row)
     # Bad news first, as only so many lines are shown.
-    ordered = sorted(groups.items(), key=lambda group: group[0][1] in ("success", "recovery"))
+    ordered = sorted(groups.items(), key=lambda group: group[0][1] in GOOD_NEWS)
     lines = []
     for (name, event), group in ordered[:DIGEST_LINES]:
         times, last = f" ({len(group):,} times)" if len(group) > 1 else "", group[-1]

@@ -6,6 +6,8 @@ from hyperdrive.workspaces.models import Connection, Project
 from runs.models import LOOSE
 from workflows.models import Rule, Workflow
 
+GOOD_NEWS = ("success", "recovery")
+
 
 class Standing(models.Model):
     """How a workflow has fared lately. Only one that has listeners or deadlines has a row."""

@@ -13,14 +13,14 @@ from hyperdrive.connectors.webhook import Webhook
 from hyperdrive.errors import Refused
 from hyperdrive.workspaces import access, connections
 from hyperdrive.workspaces.models import Connection
+from runs import clock
 from runs.notifications import channels
-from runs.notifications.models import Incident, Mute, Notification
+from runs.notifications.models import GOOD_NEWS, Incident, Mute, Notification
 from workflows import notification_rules
 from workflows.models import Rule, Workflow
 from workflows.spec.notifying import is_address
 
 TURN = sql.Statement("SELECT pg_advisory_xact_lock(hashtext('hyperdrive.notifications'))")
-GOOD_NEWS = ("success", "recovery")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Audience:
     """Reads rules, rights and connections once for a batch of events."""
 
     def __init__(self, workflow_ids: set[int]) -> None:
-        self.now = channels.now()
+        self.now = clock.now()
         self._rules = list(notification_rules.live())
         mutes = list(Mute.objects.filter(until__gt=Now()))
         self._muted_workflows, self._muted_rules = (

@@ -50,7 +50,7 @@ class Application:
 
 def resolve(job: SparkProgram, name: str, connector: Spark, values: names.Values) -> Application:
     def fill(text: str | None) -> str:
-        return names.substitute(text or "", values, values.params)
+        return values.fill(text or "")
 
     def listed(texts: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(one_item(fill(text)) for text in texts)

@@ -21,7 +21,7 @@ from runs.processes.child import Child, child
 from runs.spark import causes, results
 from runs.spark.application import Application, python_with, sql_program
 from runs.spark.launcher import Launcher
-from workflows.spec import names, spark_sql
+from workflows.spec import spark_sql
 from workflows.spec.jobs.spark import SparkProgram
 
 METASTORE = "spark.hadoop.javax.jdo.option.ConnectionURL"
@@ -53,7 +53,7 @@ def connect(job: SparkProgram, connector: Spark, functions: list[Function], cont
     values, url = context.values, connector.connect_url
     if connector.connect_token:
         url += f"{'' if ';' in url else '/'};token={quote(connector.connect_token.strip(), safe='')}"
-    conf = {key: names.substitute(text, values, values.params) for key, text in job.conf.items()}
+    conf = {key: values.fill(text) for key, text in job.conf.items()}
     program = python_with(sql_program(spark_sql.statements(job.sql or "", values), conf, job.max_rows), functions)
     with child(context) as process:
         argv = [sys.executable, process.write("hyperdrive_job.py", program)]

@@ -8,8 +8,8 @@ import random
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
-from hyperdrive import sql
-from runs.executors import Context
+from runs import clock
+from runs.executors import Context, say
 from runs.outcomes import Done, Failed, Outcome, Wait
 from runs.spark import causes
 from runs.spark.application import Application
@@ -18,8 +18,6 @@ from runs.spark.cluster import Aborted, Absent, NotSent, Rejected, Sought, Statu
 
 KILL_AGAIN_SECONDS = 5
 KILL_PATIENCE = 10  # times the connection's lost_after
-
-NOW = sql.Statement("SELECT extract(epoch FROM clock_timestamp())::float8 AS seconds")
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ def follow(submission: Submission, backend: Backend, context: Context) -> Outcom
 def _present(submission: Submission, status: Status, backend: Backend, context: Context) -> Outcome:
     details = context.details
     if (details.get("application_id"), details.get("state")) != (status.id, status.state):
-        context.log.write(f"{status.id} is {status.state}\n".encode())
+        say(context, f"{status.id} is {status.state}")
     details |= {"application_id": status.id, "url": status.url, "state": status.state, "queue": status.queue}
     for stale in ("cause", "trace"):  # of a spark-submit that failed after it had submitted
         details.pop(stale, None)
@@ -110,7 +108,7 @@ def _present(submission: Submission, status: Status, backend: Backend, context: 
     try:
         backend.cluster.kill(submission.sought, status)
     except Exception as error:
-        context.log.write(f"{status.id} could not be killed yet: {error}\n".encode())
+        say(context, f"{status.id} could not be killed yet: {error}")
         return _wait(submission, KILL_AGAIN_SECONDS, f"{status.id} could not be killed yet: {error}")
     return _wait(submission, KILL_AGAIN_SECONDS, f"{status.id} is being killed")
 
@@ -120,10 +118,10 @@ def _over(submission: Submission, status: Status, backend: Backend, context: Con
         printed = backend.cluster.logs(submission.sought, status)
     except Exception as error:
         printed = ""
-        context.log.write(f"The driver's log could not be read: {error}\n".encode())
+        say(context, f"The driver's log could not be read: {error}")
     for text in (printed, status.diagnostics):
         if text.strip():
-            context.log.write(f"{text.rstrip()}\n".encode(errors="replace"))
+            say(context, text.rstrip())
     if status.result == "succeeded":
         return Done({"application_id": status.id})
     if ending := context.ending():
@@ -173,4 +171,4 @@ def _first_line(text: str, context: Context) -> str:
 
 
 def _now() -> float:
-    return float(sql.query(NOW)[0].seconds)
+    return clock.now().timestamp()

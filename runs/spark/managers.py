@@ -41,3 +41,11 @@ def body(response: httpx.Response) -> Any:
     if not response.is_success:
         raise Unreachable(web.status(response).replace(str(response.url), str(response.url.copy_with(query=None))))
     return response.json()
+
+
+def master_state(http: httpx.Client, address: str) -> Any:
+    """All that a standalone cluster's master tells, if it is the active one."""
+    state = body(http.get(f"{address}/json/"))
+    if state["status"] != "ALIVE":
+        raise Unreachable(f"The master {address} is {state['status'].lower()}.")
+    return state

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from hyperdrive.connectors.base import Unreachable
 from hyperdrive.connectors.spark import Spark, items
-from runs.spark.managers import Managers, body
+from runs.spark.managers import Managers, body, master_state
 
 
 class Queue(NamedTuple):
@@ -26,16 +26,14 @@ def of(connector: Spark) -> list[Queue]:
 
         def ask(address: str) -> list[Queue]:
             if connector.backend == "standalone":
-                return [_standalone(address, body(http.get(f"{address}/json/")))]
+                return [_standalone(master_state(http, address))]
             root = body(http.get(f"{address}/ws/v1/cluster/scheduler"))["scheduler"]["schedulerInfo"]
             return list(_leaves(root.get("rootQueue", root)))
 
         return Managers(items(connector.web_url)).ask(ask)
 
 
-def _standalone(address: str, state: dict[str, Any]) -> Queue:
-    if state["status"] != "ALIVE":
-        raise Unreachable(f"The master {address} is {state['status'].lower()}.")
+def _standalone(state: dict[str, Any]) -> Queue:
     share = max(_percent(state["coresused"], state["cores"]), _percent(state["memoryused"], state["memory"]))
     states = Counter(application["state"] for application in state["activeapps"])
     return Queue("All workers", share, state["coresused"], state["memoryused"], states["RUNNING"], states["WAITING"])

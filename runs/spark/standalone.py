@@ -15,7 +15,7 @@ from runs.executors import Context
 from runs.spark.application import Application, spaced_braces
 from runs.spark.causes import TAIL_BYTES
 from runs.spark.cluster import Absent, NotSent, Rejected, Report, Result, Sought, Status, Unknown
-from runs.spark.managers import Managers, body
+from runs.spark.managers import Managers, body, master_state
 
 TAG = "spark.hyperdrive.tag"
 REST_PORT = 6066
@@ -104,10 +104,7 @@ class Standalone:
         }
 
     def _state(self, address: str) -> Any:
-        state = body(self._http.get(f"{address}/json/"))
-        if state["status"] != "ALIVE":
-            raise Unreachable(f"The master {address} is {state['status'].lower()}.")
-        return state
+        return master_state(self._http, address)
 
     def _url(self, action: str) -> str:
         return f"{self._rest[self._masters.active]}/v1/submissions/{action}"

@@ -14,7 +14,7 @@ from hyperdrive.errors import Conflict, Refused
 from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
-from runs import control
+from hyperdrive.workspaces.validation import check_reason
 from runs.archive.models import AnyRun
 from runs.models import Run
 from runs.statuses import Status
@@ -90,7 +90,7 @@ def acknowledge(user: User, run: Run, note: str) -> None:
 @transaction.atomic
 def acknowledge_all(user: User, run_ids: Collection[int], note: str) -> list[int]:
     """Takes off the list those of these runs that have failed and that the user operates, and gives their ids."""
-    if not (note := control.check_reason(note)):
+    if not (note := check_reason(note)):
         raise Refused("Write a note, so that others know what is being done.")
     rows = Failure.objects.filter(pk__in=run_ids, project__in=access.projects(user, Role.OPERATOR))
     taken = dict(rows.order_by("pk").select_for_update().values_list("pk", "project"))

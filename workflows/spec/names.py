@@ -59,6 +59,9 @@ class Values:
             raise Missing(f"${{{name}}} is longer than {MAX_VALUE_BYTES:,} bytes, the most that a job can be passed")
         return text
 
+    def fill(self, text: str) -> str:
+        return substitute(text, self, self.params)
+
     def _find(self, name: str) -> Any:
         # run_date has one spelling however it was given, and an empty one stands for the run's own.
         if name in self.params and name != "run_date":
