@@ -15,7 +15,7 @@ from console.runs.listing import filter_form
 from runs import bulk, filters
 
 REFUSALS_SHOWN = 3
-AT_A_TIME = 25  # runs in one request of a dialog, which shows its progress between them
+AT_A_TIME = 200  # runs in one request of a dialog, which shows its progress between them
 PAST = {"rerun": "Made reruns of", "cancel": "Cancelled", "acknowledge": "Acknowledged"}
 
 

@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from hyperdrive.errors import Conflict, Forbidden, NotFound, Refused
 from hyperdrive.workspaces import members
@@ -220,3 +222,26 @@ def test_pages_of_runs_follow_each_other_without_a_gap(bench):
     first = filters.page(bench.user, RunFilter(), limit=3)
     second = filters.page(bench.user, RunFilter(), first.next, limit=3)
     assert (first.items + second.items, second.next) == (runs[::-1], None)
+
+
+def test_a_mass_cancel_and_rerun_ask_the_orm_no_more_for_many_runs_than_for_one(bench):
+    def queries(count):
+        workflow = bench.define({"a": [], "b": ["a"]}, name=f"of-{count}")
+        for _ in range(count):
+            bench.start(workflow)
+        wanted = RunFilter(workflow=workflow.path)
+        with CaptureQueriesContext(connection) as asked:
+            assert len(bulk.cancel(bench.user, wanted).runs) == len(bulk.rerun(bench.user, wanted).runs) == count
+        return len(asked)
+
+    assert queries(1) == queries(5)
+
+
+def test_a_mass_cancel_takes_a_parent_before_its_subflow_and_a_mass_rerun_leaves_inline_ones_out(bench):
+    sub = {"kind": "subflow", "jobs": [{"name": "ask", "kind": "approval"}]}
+    run = bench.start(bench.define({"sub": sub, "alert": {"needs": "sub", "when": "any_failed"}}))
+    bench.work()
+    assert bulk.cancel(bench.user, RunFilter(), part=bulk.Part(1)).runs == [run]
+    assert bench.work() == []
+    assert list(Run.objects.values_list("status", flat=True)) == ["cancelled"] * 2
+    assert bulk.preview(bench.user, "rerun", RunFilter()).runs == [run]
