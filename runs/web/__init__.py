@@ -1,0 +1,1 @@
+"""What jobs of the kind `http` need while they run."""
