@@ -82,6 +82,8 @@ def send_by_hand(
         sender_project=project,
     )
     with sql.atomic():
+        if key:  # it is the topic's, so another event may be using it just now
+            sql.query(LOCK, topic=topic.pk, event=message.key)
         if (stored := send(message, instant=datetime.combine(day, time(), zone) if day else None)) is message:
             audit.record(user, "event.send", topic.path, project=project, detail={"event": event, "id": message.pk})
     if (stored.event, stored.body) != (event, body):

@@ -1,7 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from datetime import date
 from uuid import uuid4
 
 import pytest
+from django.db import connection
 
 from hyperdrive import sql
 from hyperdrive.errors import Conflict, Forbidden, NotFound
@@ -226,3 +229,15 @@ def test_a_receiver_fails_once_its_grant_is_revoked(bench, admin, project, path)
     run = bench.start(workflow)
     bench.work()
     assert "may not hear the topic" in bench.reasons(run)[""]
+
+
+def test_one_key_for_several_events_at_once_sends_one_and_refuses_the_others(bench, admin):
+    bench.define(listening("sales"))
+    topic = topics.find(admin, "default/sales")
+
+    def send(event):
+        with closing(connection), suppress(Conflict):
+            return messages.send_by_hand(admin, topic, event, key="same")
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len(list(filter(None, pool.map(send, "abcd")))) == topic.messages.count() == 1
