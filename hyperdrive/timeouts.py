@@ -15,12 +15,16 @@ _lock = threading.Lock()
 
 
 def ask(name: str, question: Callable[[], T], fresh_for: float = 0) -> Future[T]:
-    """On a thread of its own. Callers share one that is under way, so a frozen server costs one thread in all."""
+    """Callers share one that is under way, so a frozen server costs one thread in all."""
     with _lock:
-        if name in _asked and (not _asked[name][0].done() or time.monotonic() < _asked[name][1]):
-            return _asked[name][0]
-        future: Future[T] = Future()
-        _asked[name] = future, time.monotonic() + fresh_for
+        if name not in _asked or (_asked[name][0].done() and time.monotonic() >= _asked[name][1]):
+            _asked[name] = begin(name, question), time.monotonic() + fresh_for
+        return _asked[name][0]
+
+
+def begin(name: str, question: Callable[[], T]) -> Future[T]:
+    """On a thread of its own."""
+    future: Future[T] = Future()
 
     def answer() -> None:
         try:

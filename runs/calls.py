@@ -15,6 +15,7 @@ from workflows.models import Workflow
 from workflows.spec.document import Document
 from workflows.spec.jobs.subflow import SubflowJob
 
+FORGET = sql.Statement("DELETE FROM runs_call WHERE workflow_id = %(id)s")
 # Two saves at once could each add half of a loop.
 LOCK_LOOPS = sql.Statement("SELECT pg_advisory_xact_lock(hashtext('loops of workflows'))")
 
@@ -39,7 +40,7 @@ def require_targets(user: User, project: Project, document: Document) -> set[Add
 
 def register(user: User, workflow: Workflow, document: Document, *, first: bool) -> None:
     if not first:
-        workflow.calls.all().delete()
+        sql.write(FORGET, id=workflow.pk)
     if targets := require_targets(user, workflow.project, document):
         sql.query(LOCK_LOOPS)
         Call.objects.bulk_create(Call(workflow=workflow, project_id=project, name=name) for project, name in targets)

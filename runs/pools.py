@@ -92,7 +92,7 @@ def release(user: User, pool: Pool) -> Pool:
 
 def register_use(workflow: Workflow, document: Document) -> None:
     """Refuse a release whose jobs could never get their slots, and note what it takes, so that it keeps them."""
-    sql.query(FORGET_USE, id=workflow.pk)
+    sql.write(FORGET_USE, id=workflow.pk)
     if any(job.pools for job in document.all_jobs):
         most = require_room(workflow.project.workspace, document)
         PoolUse.objects.bulk_create(PoolUse(pool=pool, workflow=workflow, slots=slots) for pool, slots in most.items())

@@ -118,7 +118,7 @@ def require_owner(user: User, topic: Topic) -> None:
 
 def register_uses(workflow: Workflow, document: Document, user: User, first: bool = False, **_: Any) -> None:
     if not first:
-        sql.query(FORGET_USES, id=workflow.pk)
+        sql.write(FORGET_USES, id=workflow.pk)
     parts = [*document.all_jobs, *document.sensors]
     named = {
         (part.topic, part.event, isinstance(part, SendEventJob))

@@ -1,10 +1,9 @@
 """Which of some datasets are missing, for one project and one set of run-time values."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from queue import Empty, SimpleQueue
 
+from hyperdrive import timeouts
 from hyperdrive.connectors import presence
 from hyperdrive.connectors.base import Connector
 from hyperdrive.connectors.presence import ANY, Sought
@@ -48,23 +47,13 @@ class Finder:
 
     def _ask(self, sought: list[Sought], connector: Connector | None) -> list[bool]:
         """In a thread, since a locked table or a dead mount would hold the caller for ever."""
-        answers: SimpleQueue[list[bool] | Exception] = SimpleQueue()
-
-        def look() -> None:
-            try:
-                answers.put(presence.exist(sought, connector, self._os_user))
-            except Exception as error:  # each client has its own family
-                answers.put(error)
-
-        threading.Thread(target=look, name="presence", daemon=True).start()
+        answer = timeouts.begin("presence", lambda: presence.exist(sought, connector, self._os_user))
         try:
-            answer = answers.get(timeout=presence.TIMEOUT)
-        except Empty:
-            answer = TimeoutError(f"no answer within {presence.TIMEOUT} s")
-        if isinstance(answer, Exception):
-            cause = Masker(connector.credentials().values() if connector else ()).text(str(answer) or repr(answer))
-            raise Unknown(f"Cannot tell whether {sought[0]} exists: {' '.join(cause.split())[:LONGEST_CAUSE]}")
-        return answer
+            return answer.result(presence.TIMEOUT)
+        except Exception as error:  # each client has its own family
+            said = (str(error) or repr(error)) if answer.done() else f"no answer within {presence.TIMEOUT} s"
+            cause = " ".join(Masker(connector.credentials().values() if connector else ()).text(said).split())
+            raise Unknown(f"Cannot tell whether {sought[0]} exists: {cause[:LONGEST_CAUSE]}") from None
 
 
 def fill(dataset: Dataset, values: names.Values) -> Sought:
