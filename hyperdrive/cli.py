@@ -12,7 +12,9 @@ from hyperdrive import usage
 from hyperdrive.errors import Refused
 
 # These need no server, and so skip Django's start-up. They must not import models.
-OFFLINE = {"azkaban", "convert", "cron", "doctor", "nifi", "scaffold", "validate"}
+OFFLINE = {"azkaban", "convert", "cron", "doctor", "kinds", "nifi", "scaffold", "validate"}
+# All other commands of the console are clients of the API, and start Django only to act in their own process.
+DIRECT = {"backup", "restore"}
 # The long-running processes that `up` would otherwise supervise.
 ROLES = {"runscheduler", "runworker", "serve"}
 HELP = {"-h", "--help"}
@@ -20,6 +22,7 @@ HELP = {"-h", "--help"}
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "hyperdrive.settings"
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package's metadata
     gc.set_threshold(20_000)  # at the default of 700, collecting is a good part of a start and of a large deploy
     try:
         _dispatch(*sys.argv[1:])
@@ -33,6 +36,8 @@ def main() -> None:
         if "--traceback" in sys.argv or not (cause := _cause(error)):
             raise
         _fail(cause, getattr(error, "returncode", 1))
+    finally:
+        gc.freeze()  # or Python would search all that was imported for garbage, just before it exits
 
 
 def _dispatch(name: str = "help", *args: str) -> None:
@@ -51,7 +56,7 @@ def _dispatch(name: str = "help", *args: str) -> None:
 
 
 def _run_own(name: str, module: str, args: tuple[str, ...]) -> None:
-    if name not in OFFLINE:
+    if name in DIRECT or not (name in OFFLINE or module.startswith("console.")):
         import django
 
         if not HELP.intersection(args):

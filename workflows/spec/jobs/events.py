@@ -44,5 +44,7 @@ class ReceiveEventJob(Job):
         description="Which events count: those sent since the day on which the job began, those that a run of the "
         "same logical date sent, or any that is kept.",
     )
-    save_as: Text = Field("body", pattern=r"^[\w-]{1,100}$", description="The output that holds the event's body.")
+    save_as: Text = Field(
+        "body", pattern=r"^[\w-]+$", max_length=100, description="The output that holds the event's body."
+    )
     timeout: Timeout | None = Field(timedelta(hours=12), description="How long to wait before failing.")
