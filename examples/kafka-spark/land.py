@@ -39,5 +39,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    main(Path(tempfile.mkdtemp(prefix="landed-")))  # not removed: runs that are still to read it outlive this script
