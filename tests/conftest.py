@@ -1,5 +1,6 @@
 """Fixtures for every test. Each pytest session has servers of its own, started when first needed."""
 
+import itertools
 import os
 
 import pytest
@@ -102,6 +103,28 @@ def project(db):
 
 
 @pytest.fixture
+def member(admin, project, django_user_model):
+    """Makes a user who holds a role, given as a `Role` or by name, on these places or else on `project`."""
+    from hyperdrive.workspaces import members
+
+    numbers = itertools.count(1)
+
+    def make(role, *places, name=None):
+        role = members.parse_role(role) if isinstance(role, str) else role
+        user = django_user_model.objects.create_user(name or f"{role.label}{next(numbers)}", password="a long password")
+        for place in places or [project]:
+            members.grant(admin, place, role, username=user.username)
+        return user
+
+    return make
+
+
+@pytest.fixture
+def sibling(project):
+    return project.workspace.projects.create(name="sibling")
+
+
+@pytest.fixture
 def installation(tmp_path, server_programs):
     """An empty home with nothing running. Whatever the test starts in it is ended afterwards."""
     with Installation(tmp_path) as fresh:
@@ -112,7 +135,7 @@ def installation(tmp_path, server_programs):
 def stack(tmp_path_factory, server_programs):
     """A real `hyperdrive up`, shared by the session: give your workflows names of their own, and break nothing."""
     with Installation(tmp_path_factory.mktemp("stack")) as shared:
-        shared.up("--workers", 8, HYPERDRIVE_KILL_GRACE_SECONDS="1")
+        shared.seeded().up("--workers", 8, HYPERDRIVE_KILL_GRACE_SECONDS="1")
         yield shared
 
 

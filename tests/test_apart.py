@@ -6,6 +6,7 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
+import psycopg
 import pytest
 
 from tests.runs.live import Live
@@ -16,6 +17,7 @@ from tests.support.smtp import Mailbox
 
 WORKFLOW = """
 name: both
+sensors: [{kind: recurring, runs_per_hour: 1}]
 jobs:
   - {name: east, queue: east, command: "./bin/where.sh ${secrets.word} east"}
   - {name: west, queue: west, needs: east, command: "./bin/where.sh ${secrets.word} ${jobs.east.said}"}
@@ -44,7 +46,13 @@ def site(tmp_path_factory, server_programs):
         for home in ("first", "second"):
             start(home, "runscheduler", **beat)
         mail = {"HYPERDRIVE_SMTP_URL": f"smtp://127.0.0.1:{mailbox.port}"}
-        site.workers = {queue: start(queue, "runworker", "--queue", queue, **mail) for queue in ("east", "west")}
+
+        def start_workers():
+            site.workers = {queue: start(queue, "runworker", "--queue", queue, **mail) for queue in ("east", "west")}
+            wait_for(lambda: all("slots for" in worker.output for worker in site.workers.values()), 120)
+
+        site.start_workers = start_workers
+        start_workers()
         site.serve(HYPERDRIVE_HOME=str(folder / "web"))
         wait_for(lambda: [each["state"] for each in site.api("GET", "instances").json["items"]] == ["alive"] * 4, 120)
         site.outside = SimpleNamespace(mailbox=mailbox, listener=listener)
@@ -52,11 +60,22 @@ def site(tmp_path_factory, server_programs):
         mailbox.stop()
 
 
+@pytest.fixture
+def live(site):
+    return Live(site)
+
+
+@pytest.fixture
+def database(site):
+    with psycopg.connect(site.home.database_url, autocommit=True) as connection:
+        yield connection
+
+
 def notifications(site, path):
     return site.api("GET", f"notifications?workflow={path.removeprefix('workflows/')}").json["items"]
 
 
-def test_files_secrets_outputs_and_logs_reach_from_one_process_to_the_others(site, tmp_path):
+def test_a_scheduled_runs_files_secrets_outputs_and_logs_reach_from_one_process_to_the_others(site, live, tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/where.sh").write_text(SCRIPT)
     (tmp_path / "bin/where.sh").chmod(0o755)
@@ -66,8 +85,8 @@ def test_files_secrets_outputs_and_logs_reach_from_one_process_to_the_others(sit
     site.cli("apply", tmp_path, check=True, **remote)
     (tmp_path / "bin/where.sh").unlink()
 
-    live = Live(site)
-    run = live.finish(live.again("workflows/default/default/both"))
+    (run,) = wait_for(lambda: site.api("GET", "runs?workflow=default/default/both").json["items"], 120)
+    run = live.finish(run, 120)
     assert (run["status"], run["jobs"][1]["outputs"]) == ("succeeded", {"said": "east again again"})
     for name in ("east", "west"):
         folder, words = live.log(run, name).splitlines()
@@ -75,8 +94,8 @@ def test_files_secrets_outputs_and_logs_reach_from_one_process_to_the_others(sit
     assert [path.parent.name for path in site.folder.glob("*/secret-key")] == ["home"]  # that of the servers
 
 
-def test_mail_goes_out_once_when_its_server_comes_up_and_the_log_names_the_run(site):
-    live, mailbox = Live(site), site.outside.mailbox
+def test_mail_goes_out_once_when_its_server_comes_up_and_the_log_names_the_run(site, live):
+    mailbox = site.outside.mailbox
     path = live.define("echo the last words; exit 3", queue="east", notify={"failure": "ops@example.com"})
     run = live.finish(live.again(path))
     wait_for(lambda: [row for row in notifications(site, path) if "refused" in row["error"]], 60)
@@ -91,8 +110,7 @@ def test_mail_goes_out_once_when_its_server_comes_up_and_the_log_names_the_run(s
     assert failed.items() >= {"job": "job", "attempt": 1, "role": "runworker", "environment": "apart"}.items()
 
 
-def test_two_schedulers_fire_a_deadline_once_and_a_success_resolves_it(site):
-    live = Live(site)
+def test_two_schedulers_fire_a_deadline_once_and_a_success_resolves_it(site, live):
     with Receiver() as pager:
         hook = {"kind": "webhook", "url": pager.url, "body": '["${action}", "${key}"]'}
         assert site.api("PUT", "connections/default/default/pager", hook).status == 201
@@ -114,6 +132,49 @@ def test_doctor_tells_a_process_that_has_another_key(site):
     checks = {check["name"]: check for check in json.loads(found.stdout)["checks"]}
     assert (found.returncode, checks["secrets"]["status"], checks["migrations"]["status"]) == (1, "error", "ok")
     assert "HYPERDRIVE_SECRET_KEY" in checks["secrets"]["remedy"]
+
+
+def test_an_archive_loses_nothing_when_its_command_and_workers_are_killed_in_a_chunk(site, live, database):
+    jobs = [{"name": "a", "command": "echo ${run_id}"}, {"name": "b", "needs": ["a"], "command": "echo no; exit 3"}]
+    path = live.define(jobs, queue="east", overlap="parallel")
+    runs = [live.finish(run, 120) for run in [live.again(path) for _ in range(8)]]
+    wait_for(lambda: not database.execute("SELECT FROM runs_outbox").rowcount)
+
+    def answers():
+        return [(live.get(run), live.log(run, "a"), site.api("GET", f"runs/{run['id']}/jobs/b").json) for run in runs]
+
+    def archived():
+        return [run["id"] for run in site.api("GET", f"runs?archived=true&{only}").json["items"]]
+
+    only = f"workflow={path.partition('/')[2]}"
+    before = answers()
+    archive = "archive", "--older-than", "0s", "--chunk-size", 2, f"--{only}"
+    # A lock on one of the fifth run's attempts stops the third chunk in the middle of its statement.
+    with psycopg.connect(site.home.database_url) as obstacle:
+        obstacle.execute("SELECT FROM runs_attempt WHERE run_id = %s FOR UPDATE", [runs[4]["id"]])
+        command = site.start(*archive)
+        stuck = "SELECT FROM pg_stat_activity WHERE %s = ANY(pg_blocking_pids(pid))"
+        wait_for(lambda: database.execute(stuck, [obstacle.info.backend_pid]).rowcount, 120)
+        for process in (command, *site.workers.values()):
+            process.stop(signal.SIGKILL)
+    site.start_workers()
+    assert archived() == [run["id"] for run in runs[3::-1]]
+    assert answers() == before
+
+    assert "Archived 4 runs" in site.cli(*archive, check=True).stdout
+    assert len(archived()) == 8
+    assert answers() == before
+    site.cli("unarchive", "--all", check=True)
+    assert (archived(), answers()) == ([], before)
+
+
+@pytest.mark.parametrize("command", ["runworker", "migrate"])
+def test_a_process_refuses_a_schema_that_it_does_not_know(site, database, command):
+    database.execute("INSERT INTO django_migrations (app, name, applied) VALUES ('runs', '9999_later', now())")
+    refused = site.cli(command)
+    database.execute("DELETE FROM django_migrations WHERE name = '9999_later'")
+    assert refused.returncode == 1
+    assert refused.stderr.startswith("A newer Hyperdrive has migrated this database (runs.9999_later).")
 
 
 def test_the_heartbeat_comes_while_all_is_well_and_healthz_answers_while_the_database_is_frozen(site):

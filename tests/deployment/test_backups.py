@@ -14,7 +14,7 @@ from tests.support.installation import Installation
 def origin(tmp_path_factory, server_programs):
     """Stopped, with a backup that was taken while it ran: of a finished run and a waiting one."""
     with Installation(tmp_path_factory.mktemp("origin")) as site:
-        up, live = site.up(), Live(site)
+        up, live = site.seeded().up(), Live(site)
         site.api("PUT", "secrets/default/default/word", {"value": "sesame"})
         site.flow = live.define('test "${secrets.word}" = sesame; echo opened')
         site.finished = live.finish(live.again(site.flow))
@@ -72,7 +72,7 @@ def test_up_backs_up_before_it_migrates_and_that_backup_rolls_back(origin):
         origin.redis.stop(), origin.postgres.stop()
         return found
 
-    change("DROP VIEW archive_anyrun; DELETE FROM django_migrations WHERE app = 'archive' AND name = '0002_storage'")
+    change("DROP VIEW archive_anyrun; DELETE FROM django_migrations WHERE app = 'archive' AND name >= '0002'")
     up, live = origin.up("--paused"), Live(origin)
     (automatic,) = origin.home.backups.glob("before-migrating-*.zip")
     assert str(automatic) in up.output

@@ -51,7 +51,7 @@ def test_it_says_what_is_missing_and_how_to_mend_it(bench, admin, project, membe
     }
     assert ("runscheduler" in found["schedulers"].remedy, "gpu" in found["workers"].detail) == (True, True)
     with pytest.raises(Forbidden):
-        health.own(member("owner", "admin", project.workspace))
+        health.own(member("admin", project.workspace, name="owner"))
 
 
 def test_it_asks_each_cluster_broker_and_the_mail_server(bench, admin, project, receiver, settings):

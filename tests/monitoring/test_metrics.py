@@ -36,7 +36,7 @@ def test_metrics_need_a_token_and_show_only_its_projects(bench, post, client, ad
     assert values("notifications") == {(project.path, "pending"): 1}
     assert list(values("last_success_timestamp_seconds")) == [(project.path, odd)]
 
-    other = scrape(client, member("other", "viewer", places.create_project(admin, project.workspace, "other")))
+    other = scrape(client, member("viewer", places.create_project(admin, project.workspace, "other"), name="other"))
     assert other.keys() == found.keys() and project.path not in str(other)
 
 

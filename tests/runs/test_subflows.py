@@ -220,7 +220,7 @@ def test_a_detached_run_leaves_its_workflow_alone_and_can_borrow_outputs(bench):
 
 
 def test_one_slot_finishes_nested_subflows_and_a_receiver_that_waits_for_a_later_sender(installation):
-    installation.up("--workers", "1")
+    installation.seeded().up("--workers", "1")
     live = Live(installation)
     event = {"topic": "stock", "event": "ready"}
     child = live.define([{"name": "hear", "kind": "receive_event", **event}]).rpartition("/")[2]

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from hyperdrive import sql
-from hyperdrive.workspaces import members
 from runs import upkeep
 from runs.engine import admission
 from runs.models import Trigger
@@ -21,16 +20,6 @@ def define(transactional_db, admin, project):
         return definitions.save(user, place, json.dumps(document)).workflow
 
     return save
-
-
-@pytest.fixture
-def member(admin, project, django_user_model):
-    def make(role, place=project):
-        user = django_user_model.objects.create_user(f"{role}-of-{place.name}")
-        members.grant(admin, place, members.parse_role(role), username=user.username)
-        return user
-
-    return make
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,18 @@
 """Hyperdrive as its users run it: real processes, which a test may stop, kill and start again."""
 
+import atexit
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import urllib.error
 import urllib.request
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import psutil
@@ -111,14 +114,26 @@ class Installation:
             if server:
                 server.stop()
 
-    def servers(self):
-        """Start `.postgres` and `.redis`, each with `stop()`, `start()` and `.process`, and migrate."""
+    def seeded(self):
+        """Gives a new home a database that is set up already, for a test that is not about the first start."""
         self.home.create()
+        shutil.copytree(_set_up_database(), self.home.postgres / "data")
+        return self
+
+    def servers(self):
+        """Start `.postgres` and `.redis`, each with `stop()`, `start()` and `.process`, on a migrated database."""
+        new = not (self.home.postgres / "data").exists()
+        if new:
+            self.seeded()
+        self._start_servers(migrate=not new)
+        return self
+
+    def _start_servers(self, migrate):
         self.postgres, self.redis = Postgres(self.home, durable=False), Redis(self.home)
         self.postgres.start()
         self.redis.start()
-        self.cli("migrate", check=True)
-        return self
+        if migrate:
+            self.cli("migrate", check=True)
 
     def start(self, *args, **env):
         log = self.folder / f"{len(self.processes)}-{args[0]}.log"
@@ -172,3 +187,14 @@ class Installation:
                 return answers()
 
         wait_for(ready, 120, f"`{process.args[1]}` to answer")
+
+
+@cache
+def _set_up_database():
+    """The data folder of a stopped server. Copying it is far quicker than `initdb` and the migrations."""
+    folder = tempfile.mkdtemp(prefix="hyperdrive-test-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    with Installation(folder) as first:
+        first.home.create()
+        first._start_servers(migrate=True)
+    return first.postgres.folder

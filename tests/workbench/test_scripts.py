@@ -2,7 +2,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from hyperdrive.errors import Conflict, Forbidden, NotFound, Refused
-from hyperdrive.workspaces import members
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import AuditEntry
 from runs import control, filters
@@ -19,22 +18,12 @@ QUERY = Draft("SELECT 1", "sql", "warehouse")
 REDACT = {"name": "Redact", "kind": "python", "code": "def redact(text): return 'shared'"}
 
 
-@pytest.fixture
-def member(admin, project, django_user_model):
-    def make(name, role=Role.RELEASER):
-        user = django_user_model.objects.create_user(name)
-        members.grant(admin, project, role, username=name)
-        return user
-
-    return make
-
-
 def paths(user, project, search=""):
     return [(script.path, script.shared) for script in library.visible(user, project, search)]
 
 
 def test_a_folder_moves_is_shared_and_is_deleted_with_all_that_is_in_it(member, project):
-    ann, bob = member("ann"), member("bob")
+    ann, bob = member(Role.RELEASER, name="ann"), member(Role.RELEASER, name="bob")
     library.create(ann, project, " a / b/q.sql", "select 'needle'", shared=False)
     library.create(ann, project, "ab.sh", shared=False)
     assert (paths(ann, project, "NEEDLE"), paths(bob, project)) == ([("a/b/q.sql", False)], [])
@@ -58,7 +47,7 @@ def test_a_move_that_would_lose_something_is_refused(admin, project, path, cause
 
 
 def test_a_save_over_someone_elses_is_refused(member, project):
-    ann, bob = member("ann"), member("bob")
+    ann, bob = member(Role.RELEASER, name="ann"), member(Role.RELEASER, name="bob")
     script = library.create(ann, project, "q.sql", shared=True)
     library.save(bob, script, "bob's", "sql", "", revision=1)
     with pytest.raises(Conflict, match=r"bob has saved q\.sql"):
@@ -66,7 +55,7 @@ def test_a_save_over_someone_elses_is_refused(member, project):
 
 
 def test_a_private_script_and_its_run_stay_private(member, project, client):
-    ann, boss = member("ann"), member("boss", Role.ADMIN)
+    ann, boss = member(Role.RELEASER, name="ann"), member(Role.ADMIN, name="boss")
     variables.replace(ann, "who=hidden-value")
     script = library.create(ann, project, "hidden-name.sql", shared=False)
     run = running.start(ann, script, Draft("SELECT ${who}", "sql", "warehouse"))
@@ -85,10 +74,10 @@ def test_a_private_script_and_its_run_stay_private(member, project, client):
 
 
 def test_a_private_run_does_not_pass_to_a_later_account_of_the_same_name(member, admin, project):
-    ann = member("ann")
+    ann = member(Role.RELEASER, name="ann")
     run = running.start(ann, library.create(ann, project, "q.sql", shared=False), QUERY)
     ann.delete()
-    namesake = member("ann")
+    namesake = member(Role.RELEASER, name="ann")
     assert filters.page(namesake, filters.RunFilter()).items == []
     with pytest.raises(NotFound):
         control.find(namesake, run.pk)
@@ -96,7 +85,7 @@ def test_a_private_run_does_not_pass_to_a_later_account_of_the_same_name(member,
 
 
 def test_running_takes_what_releasing_takes(member, project):
-    editor, releaser = member("editor", Role.EDITOR), member("releaser")
+    editor, releaser = member(Role.EDITOR, name="editor"), member(Role.RELEASER, name="releaser")
     script = library.create(editor, project, "q.sql", shared=True)
     with pytest.raises(Forbidden, match="releaser role"):
         running.start(editor, script, QUERY)
@@ -177,7 +166,7 @@ def test_uploads_are_taken_all_or_none(admin, project, client):
 def test_a_private_function_serves_only_its_owners_scripts(admin, member, project):
     project.trusted = True
     project.save()
-    ann = member("ann")
+    ann = member(Role.RELEASER, name="ann")
     shared, own = (functions.save(ann, project, REDACT, shared=shared) for shared in (True, False))
     functions.save(ann, project, {"name": "unnamed", "kind": "hive", "jar": "/a.jar", "class_name": "A"}, shared=True)
     script, job = library.create(ann, project, "q", shared=True), SparkJob(name="a", sql="SELECT REDACT(a) FROM t")

@@ -149,7 +149,7 @@ def test_a_grant_opens_one_service_and_nothing_else(api, api_as, database):
 
     api.delete(f"{PATH}/grants/{granted['id']}")
     outsider.get(ROWS, status=404, id=9)
-    api.post(f"{PATH}/grants", {"user": "outsider", "expires_at": "1h"}, 201)
+    api.post(f"{PATH}/grants", {"user": "Outsider", "expires_at": "1h"}, 201)
     assert rows(outsider, id=9) == []
     Pass.objects.update(expires_at=Now())
     outsider.get(ROWS, status=404, id=9)

@@ -184,7 +184,7 @@ def test_components_that_multiply_are_stopped_at_the_limit():
 
 
 def test_a_component_that_runs_commands_falls_under_the_os_user_rule(project, member):
-    releaser = member(project, Role.RELEASER)
+    releaser = member(Role.RELEASER, project)
     components.catalog.save(releaser, project, "{kind: component, name: c, jobs: [{name: a, kind: noop}]}")
     for job in ("command: x", "kind: '{{ k }}'", "template: t"):
         with pytest.raises(Forbidden):

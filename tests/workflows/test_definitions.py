@@ -68,7 +68,7 @@ def test_a_schedule_keeps_the_zone_that_it_was_saved_under(admin, project, setti
 
 
 def test_an_outsider_cannot_tell_a_workflow_from_a_missing_one(member, sibling, sales):
-    outsider = member(sibling, Role.ADMIN)
+    outsider = member(Role.ADMIN, sibling)
     for path in (sales.path, "default/default/missing"):
         with pytest.raises(NotFound, match=f"^There is no workflow {path}, or you have no role on its project.$"):
             definitions.find(outsider, path)
@@ -85,7 +85,7 @@ def test_an_outsider_cannot_tell_a_workflow_from_a_missing_one(member, sibling, 
 
 
 def test_an_editor_drafts_and_a_releaser_releases(member, project, sales):
-    editor, releaser = member(project, Role.EDITOR), member(project, Role.RELEASER)
+    editor, releaser = member(Role.EDITOR, project), member(Role.RELEASER, project)
     with pytest.raises(Forbidden):
         definitions.save(editor, project, CHANGED)
     definitions.save(editor, project, CHANGED, release=False)
@@ -116,7 +116,7 @@ def test_a_first_draft_has_nothing_to_run(admin, project):
 
 def test_a_project_can_require_another_releaser(admin, member, project, sales):
     project = places.change_project(admin, project, separate_releaser=True)
-    author, other = member(project, Role.RELEASER), member(project, Role.RELEASER)
+    author, other = member(Role.RELEASER, project), member(Role.RELEASER, project)
     with pytest.raises(Forbidden, match="other than its author"):
         definitions.save(author, project, CHANGED)
     assert sales.versions.count() == 1
@@ -126,7 +126,7 @@ def test_a_project_can_require_another_releaser(admin, member, project, sales):
 
 
 def test_commands_need_an_administrator_until_the_project_is_trusted(admin, member, project):
-    editor, text = member(project, Role.EDITOR), "name: a\njobs: [{name: a, command: id}]"
+    editor, text = member(Role.EDITOR, project), "name: a\njobs: [{name: a, command: id}]"
     with pytest.raises(Forbidden, match="OS user"):
         definitions.save(editor, project, text, release=False)
     assert not Workflow.objects.exists()
@@ -251,6 +251,6 @@ def test_the_admin_shows_problems_keeps_the_text_and_never_overwrites(admin, cli
 
 
 def test_the_admin_hides_other_projects(client, member, sibling, sales):
-    client.force_login(member(sibling, Role.ADMIN))
+    client.force_login(member(Role.ADMIN, sibling))
     for page in ("workflow/", f"workflow/{sales.pk}/change/", "version/", f"version/{sales.version_id}/change/"):
         assert "sales" not in client.get(f"/admin/workflows/{page}", follow=True).text

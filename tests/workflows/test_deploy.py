@@ -158,7 +158,7 @@ def test_a_deploy_that_only_deletes_is_recorded_with_its_commit(admin, project, 
 
 def test_a_draft_from_git_is_released_or_discarded_by_a_second_person(admin, member, project):
     project = places.change_project(admin, project, managed_from_git=True, separate_releaser=True)
-    author, reviewer = member(project, Role.RELEASER), member(project.workspace, Role.RELEASER)
+    author, reviewer = member(Role.RELEASER, project), member(Role.RELEASER, project.workspace)
     deploy.apply(author, {"f": SMALL}, release=False)
     small = definitions.find(admin, "default/default/small")
     with pytest.raises(Forbidden, match="other than its author"):
@@ -169,7 +169,7 @@ def test_a_draft_from_git_is_released_or_discarded_by_a_second_person(admin, mem
 
 
 def test_a_deploy_needs_the_rights_in_each_project(member, project, sibling):
-    editor = member(project, Role.EDITOR)
+    editor = member(Role.EDITOR, project)
     with pytest.raises(Forbidden, match=r"f:1: .*releaser"):
         deploy.apply(editor, {"f": SMALL})
     with pytest.raises(NotFound, match="f:3: project: There is no project default/sibling"):
@@ -202,12 +202,12 @@ def test_a_template_cannot_break_or_leave_its_users(admin, project, deployed):
 
 def test_a_template_of_commands_falls_under_the_os_user_rule(member, project):
     with pytest.raises(Forbidden, match="OS user"):
-        job_templates.save(member(project, Role.RELEASER), project, TEMPLATE)
+        job_templates.save(member(Role.RELEASER, project), project, TEMPLATE)
 
 
 def test_one_person_drafts_a_tree_and_another_releases_it(admin, member, project):
     places.change_project(admin, project, separate_releaser=True, trusted=True)
-    author, releaser = member(project, Role.EDITOR), member(project.workspace, Role.RELEASER)
+    author, releaser = member(Role.EDITOR, project), member(Role.RELEASER, project.workspace)
     assert actions(deploy.apply(author, TREE, release=False)) == {"careful": "created", "sales": "created"}
     with pytest.raises(Refused, match="no template 'careful'"):
         definitions.release(releaser, definitions.find(releaser, "default/default/sales"))
@@ -222,3 +222,16 @@ def test_finding_by_path_gives_what_the_orm_would(admin, django_assert_num_queri
         with django_assert_num_queries(0):
             for row in (lambda row: row, lambda row: row.project, lambda row: row.project.workspace):
                 assert vars(row(found)) | {"_state": None} == vars(row(expected)) | {"_state": None}
+
+
+def test_a_large_deploy_asks_for_little_more_than_a_small_one(member, project, django_assert_max_num_queries):
+    releaser = member(Role.RELEASER, project)
+    template = "{kind: template, name: t, job: {kind: noop}}"
+    component = "{kind: component, name: c, jobs: [{name: a, template: t}]}"
+    uses = "jobs: [{name: a, template: t}, {name: b, component: c}]"
+    count = deploy.HELD_AT_ONCE + 1
+    files = {"all": "\n---\n".join([template, component, *(f"name: w{number}\n{uses}" for number in range(count))])}
+    with django_assert_max_num_queries(40):
+        deploy.apply(releaser, files)
+    assert {change.action for change in deploy.apply(releaser, files)} == {"unchanged"}
+    assert Workflow.objects.filter(templates__name="t", components__name="c", version__number=1).count() == count

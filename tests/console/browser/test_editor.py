@@ -361,3 +361,19 @@ def test_a_change_that_would_reach_other_jobs_through_an_anchor_is_refused(page)
     editor.job("b").click()
     editor.field("Command").fill("id")
     assert editor.text() == text + "    command: id\n"
+
+
+def test_a_sensor_shows_what_it_matches_now_until_it_is_changed(page, define, tmp_path):
+    (tmp_path / "sales.csv").touch()
+    sensor = {"kind": "file", "path": f"{tmp_path}/*.csv"}
+    editor = Editor(
+        page, define("editor-sample", {"name": "a", "kind": "noop"}, sensors=[sensor], active=False) + "edit/"
+    )
+    pane = editor.tab("Sensors")
+    editor.press("Show what matches now", pane)
+    expect(pane.locator(".sample")).to_contain_text(f"{tmp_path}/sales.csv")
+    editor.field("Path", pane).fill(f"{tmp_path}/*.json")
+    expect(pane.locator(".preview")).to_contain_text("*.json")
+    expect(pane.locator(".sample")).to_be_empty()
+    editor.press("Show what matches now", pane)
+    expect(pane.locator(".sample")).to_have_text("0 files match now.")

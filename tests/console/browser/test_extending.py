@@ -28,7 +28,7 @@ def install(folder, files):
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory, server_programs):
     with install(tmp_path_factory.mktemp("wordy"), FILES) as installation:
-        installation.up()
+        installation.seeded().up()
         yield installation
 
 
@@ -43,6 +43,7 @@ def test_a_package_s_kinds_are_in_the_editor_and_run(page, stack):
     editor.field("Text").fill("one two three")
     editor.release("job again")
     assert "count_words" in stack.api("GET", "openapi.json").text
+    assert "| `at_least` | `0` | With fewer words, the job fails. |" in stack.cli("kinds", "count_words").stdout
 
     def sensor():
         return stack.api("GET", "sensors/default/default/words/growth-1").json

@@ -2,6 +2,8 @@ import signal
 import socket
 from contextlib import suppress
 
+import psycopg
+
 from hyperdrive.stack.processes import is_alive
 from tests.support import wait_for
 
@@ -61,7 +63,7 @@ def test_a_port_in_use_is_refused_before_any_server_is_made(installation):
 
 
 def test_whatever_dies_is_started_again(installation):
-    up = installation.up()
+    up = installation.seeded().up()
     for title in TITLES:
         victim = up.child(title)
         victim.kill()
@@ -89,7 +91,7 @@ def test_one_interrupt_lets_jobs_finish_and_a_second_start_keeps_everything(inst
 
 
 def test_a_second_interrupt_ends_the_jobs(installation):
-    up = installation.up(HYPERDRIVE_DRAIN_SECONDS="600")
+    up = installation.seeded().up(HYPERDRIVE_DRAIN_SECONDS="600")
     start_blocked_job(installation)
     family = up.family()
     up.terminate()
@@ -99,7 +101,7 @@ def test_a_second_interrupt_ends_the_jobs(installation):
 
 
 def test_a_killed_up_leaves_nothing_behind_that_blocks_the_next(installation):
-    up = installation.up()
+    up = installation.seeded().up()
     assert works(installation)
     family = up.family()
     up.stop(signal.SIGKILL)
@@ -122,6 +124,12 @@ def test_the_demo_runs_by_itself_and_keeps_the_users_changes(installation):
     up = installation.up("--demo")
     listed = installation.api("GET", "workflows?project=default/demo").json["items"]
     assert len(listed) > 1
+    with psycopg.connect(installation.home.database_url) as database:  # or the first run is up to a minute away
+        database.execute("""
+            UPDATE sensors_sensor SET due_at = now(), next_fire_at = next_fire_at - interval '1 minute'
+            WHERE next_fire_at BETWEEN now() AND now() + interval '1 minute' AND definition LIKE '%"* * * * *"%';
+            NOTIFY hyperdrive_sensors
+        """)
     wait_for(lambda: installation.api("GET", "runs?status=succeeded").json["items"], 90)
     edited, deleted = (f"workflows/default/demo/{workflow['name']}" for workflow in listed[:2])
     mine = {"name": listed[0]["name"], "description": "mine", "jobs": [{"name": "j", "kind": "noop"}]}

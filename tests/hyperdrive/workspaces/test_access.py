@@ -16,7 +16,7 @@ def refusal(action):
 @pytest.mark.parametrize("held", Role)
 @pytest.mark.parametrize("on_workspace", [False, True])
 def test_lists_and_checks_follow_one_rule(member, project, sibling, elsewhere, held, on_workspace):
-    user = member(project.workspace if on_workspace else project, held)
+    user = member(held, project.workspace if on_workspace else project)
     for asked in Role:
         expected = {project, sibling} if on_workspace else {project}
         assert set(access.projects(user, asked)) == (expected if asked <= held else set())
@@ -28,7 +28,7 @@ def test_lists_and_checks_follow_one_rule(member, project, sibling, elsewhere, h
 
 
 def test_the_highest_of_a_users_and_their_groups_roles_counts_and_goes_at_once(admin, member, project):
-    user = member(project, Role.VIEWER)
+    user = member(Role.VIEWER, project)
     user.groups.add(Group.objects.create(name="Ops"))
     members.grant(admin, project.workspace, Role.OPERATOR, group="ops")
     assert access.role_of(user, project) == Role.OPERATOR
@@ -37,7 +37,7 @@ def test_the_highest_of_a_users_and_their_groups_roles_counts_and_goes_at_once(a
 
 
 def test_inactive_and_anonymous_users_hold_nothing(admin, member, project):
-    editor = member(project, Role.EDITOR)
+    editor = member(Role.EDITOR, project)
     editor.is_active = admin.is_active = False
     for user in editor, admin, AnonymousUser():
         assert not access.projects(user)
@@ -45,7 +45,7 @@ def test_inactive_and_anonymous_users_hold_nothing(admin, member, project):
 
 
 def test_a_hidden_project_reads_like_a_missing_one(member, project, sibling):
-    user = member(project, Role.VIEWER)
+    user = member(Role.VIEWER, project)
     hidden = refusal(lambda: access.find_project(user, "default/sibling"))
     sibling.delete()
     assert hidden == refusal(lambda: access.find_project(user, "default/sibling"))
@@ -55,7 +55,7 @@ def test_a_hidden_project_reads_like_a_missing_one(member, project, sibling):
 
 
 def test_an_admin_manages_members_only_of_their_own_place(member, project, sibling):
-    boss, colleague = member(project, Role.ADMIN), member(sibling, Role.EDITOR)
+    boss, colleague = member(Role.ADMIN, project), member(Role.EDITOR, sibling)
     members.grant(boss, project, Role.VIEWER, username=colleague.username.upper())
     granted = members.grant(boss, project, Role.RELEASER, username=colleague.username)
     assert {each.place for each in members.visible(boss)} == {project}
@@ -68,7 +68,7 @@ def test_an_admin_manages_members_only_of_their_own_place(member, project, sibli
 
 
 def test_a_service_account_stays_in_its_project_and_its_name_tells_nothing(admin, member, project, elsewhere):
-    boss = member(project, Role.ADMIN)
+    boss = member(Role.ADMIN, project)
     account = accounts.create_service_account(admin, elsewhere, "deploy", Role.RELEASER)
     assert list(access.projects(account.user, Role.RELEASER)) == [elsewhere]
     assert refusal(lambda: accounts.create_service_account(admin, elsewhere, "deploy"))[0] is Conflict
@@ -78,7 +78,7 @@ def test_a_service_account_stays_in_its_project_and_its_name_tells_nothing(admin
 
 
 def test_editors_use_the_host_only_where_an_administrator_allowed_it(admin, member, project):
-    boss = member(project.workspace, Role.ADMIN)
+    boss = member(Role.ADMIN, project.workspace)
     assert "OS user" in refusal(lambda: rules.require_host_access(boss, project))[1]
     for setting in {"trusted": True}, {"os_user": "etl"}:
         with pytest.raises(Forbidden):
@@ -110,8 +110,8 @@ def test_a_bad_or_taken_name_is_refused(admin, project, name):
 
 
 def test_the_report_shows_each_right_with_its_source_and_only_the_admins_own_places(admin, member, project, elsewhere):
-    boss, user = member(project.workspace, Role.ADMIN), member(project, Role.VIEWER)
-    member(elsewhere, Role.EDITOR)
+    boss, user = member(Role.ADMIN, project.workspace), member(Role.VIEWER, project)
+    member(Role.EDITOR, elsewhere)
     user.groups.add(Group.objects.create(name="ops"))
     members.grant(admin, project.workspace, Role.OPERATOR, group="ops")
     rights = {(right.place, right.username): right for right in report.rights(boss)}

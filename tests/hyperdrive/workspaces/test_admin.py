@@ -18,7 +18,7 @@ def url(model, page="changelist", row=None):
 
 @pytest.fixture
 def boss(client, member, project):
-    client.force_login(user := member(project, Role.ADMIN))
+    client.force_login(user := member(Role.ADMIN, project))
     return user
 
 
@@ -30,9 +30,9 @@ def root(client, admin):
 
 def test_roles_open_the_site_and_signing_in_is_the_consoles(client, member, project):
     assert client.get("/admin/login/?next=/admin/x/").url == "/login/?next=/admin/x/"
-    client.force_login(member(project, Role.OPERATOR))
+    client.force_login(member(Role.OPERATOR, project))
     assert client.get("/admin/", follow=True).status_code == 403
-    client.force_login(member(project, Role.EDITOR))
+    client.force_login(member(Role.EDITOR, project))
     assert {model["name"] for app in client.get("/admin/").context["app_list"] for model in app["models"]} & {
         "Secrets",
         "Users",

@@ -50,14 +50,14 @@ def test_no_character_keeps_an_entry_out(admin):
 def test_admins_see_the_entries_of_their_own_places(admin, member, project, sibling, elsewhere):
     for place in project, sibling, elsewhere, project.workspace, None:
         audit.record_at(admin, "run.start", place.path if place else "everywhere", place)
-    of_project, of_workspace = member(project, Role.ADMIN), member(project.workspace, Role.ADMIN)
+    of_project, of_workspace = member(Role.ADMIN, project), member(Role.ADMIN, project.workspace)
     assert targets(of_project, action="run") == ["default/default"]
     assert targets(of_workspace, action="run.start") == ["default", "default/sibling", "default/default"]
     assert targets(admin, target="EVERY") == ["everywhere"]
     with pytest.raises(NotFound):
         targets(of_project, place="default/sibling")
     with pytest.raises(Forbidden):
-        targets(member(project, Role.RELEASER))
+        targets(member(Role.RELEASER, project))
 
 
 def test_an_actor_is_found_in_any_letter_case(admin):

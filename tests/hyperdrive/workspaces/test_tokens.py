@@ -42,7 +42,7 @@ def test_a_token_cannot_make_one_that_outlives_it(admin):
 
 
 def test_a_projects_admin_manages_the_tokens_of_its_service_accounts_and_of_no_person(admin, member, project):
-    boss, editor = member(project, Role.ADMIN), member(project, Role.EDITOR)
+    boss, editor = member(Role.ADMIN, project), member(Role.EDITOR, project)
     robot = accounts.create_service_account(boss, project, "ci").user
     text = tokens.issue(boss, robot, "deploy")
     tokens.issue(editor, editor, "own")

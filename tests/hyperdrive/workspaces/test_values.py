@@ -17,13 +17,13 @@ def test_a_project_gets_its_own_secrets_over_its_workspaces_and_no_others(admin,
 
 
 def test_writing_takes_an_editor_of_that_very_place(member, project, sibling):
-    editor = member(project, Role.EDITOR)
+    editor = member(Role.EDITOR, project)
     row = secrets.save(editor, project, "key", "value").row
     with pytest.raises(Forbidden):
         secrets.save(editor, project.workspace, "key", "value")
     with pytest.raises(Forbidden):
-        secrets.delete(member(project, Role.OPERATOR), row)
-    neighbour = member(sibling, Role.ADMIN)
+        secrets.delete(member(Role.OPERATOR, project), row)
+    neighbour = member(Role.ADMIN, sibling)
     with pytest.raises(NotFound):
         secrets.find(neighbour, project, "key")
     assert not secrets.visible(neighbour)
@@ -70,7 +70,7 @@ def test_rotation_moves_every_value_to_the_new_key_or_none(admin, project, setti
 
 
 def test_the_homes_key_is_rotated_around_a_restart(installation):
-    running, key_file = installation.up(), installation.home.key_file
+    running, key_file = installation.seeded().up(), installation.home.key_file
     assert installation.api("PUT", "variables/default/default/env", {"value": "prod"}).status == 201
     installation.cli("rotatekey", "start", check=True)
     assert key_file.stat().st_mode & 0o077 == 0
@@ -116,7 +116,7 @@ def test_a_shared_connection_takes_the_workspaces_secret_and_never_a_projects(ad
     ],
 )
 def test_a_connection_that_uses_the_machine_is_saved_under_the_os_user_rule(admin, member, project, settings):
-    editor = member(project.workspace, Role.EDITOR)
+    editor = member(Role.EDITOR, project.workspace)
     for place in project, project.workspace:
         with pytest.raises(Forbidden):
             connections.save(editor, place, "local", settings)
@@ -125,7 +125,7 @@ def test_a_connection_that_uses_the_machine_is_saved_under_the_os_user_rule(admi
 
 def test_an_os_user_does_not_cover_what_the_scheduler_would_open(admin, member, project):
     project = places.change_project(admin, project, os_user="etl")
-    editor = member(project, Role.EDITOR)
+    editor = member(Role.EDITOR, project)
     kafka = {"kind": "kafka", "servers": "broker.invalid:9092"}
     connections.save(editor, project, "bus", kafka | {"options": {"session.timeout.ms": 6000}})
     with pytest.raises(Forbidden, match=r"ssl\.ca\.location"):

@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 from django.db.models.functions import Now
 
-from hyperdrive.workspaces import connections, members
+from hyperdrive.workspaces import connections
 from runs import upkeep
 from runs.engine import finishing
 from runs.logs import Log
@@ -84,14 +84,3 @@ class Post:
 @pytest.fixture
 def post(bench):
     return Post(bench)
-
-
-@pytest.fixture
-def member(admin, django_user_model):
-    def make(name, role, *places):
-        user = django_user_model.objects.create_user(name)
-        for place in places:
-            members.grant(admin, place, members.parse_role(role), username=name)
-        return user
-
-    return make

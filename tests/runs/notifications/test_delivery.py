@@ -195,7 +195,7 @@ def test_an_editor_cannot_divert_what_a_rule_says_of_other_projects(bench, post,
     bench.project = project
     post.run(workflow, "broke")
     post.deliver()
-    post.webhook(receiver, user=member("editor", "editor", project), url=f"{receiver.url}/mine")
+    post.webhook(receiver, user=member("editor", project, name="editor"), url=f"{receiver.url}/mine")
     post.run(workflow, "broke")
     post.deliver()
     assert post.told("state") == [("sent",), ("failed",)]
@@ -203,7 +203,7 @@ def test_an_editor_cannot_divert_what_a_rule_says_of_other_projects(bench, post,
 
 
 def test_a_webhook_on_the_workers_own_machine_takes_the_right_to_run_code(bench, post, receiver, project, member):
-    editor = member("editor", "editor", project)
+    editor = member("editor", project, name="editor")
     with pytest.raises(Refused, match="Only an administrator"):
         post.webhook(receiver, user=editor)
     secrets.save(editor, project, "address", receiver.url)

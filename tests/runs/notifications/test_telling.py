@@ -78,7 +78,7 @@ def test_one_who_is_named_twice_is_told_once_and_a_rule_that_is_off_or_deleted_t
 
 def test_a_rule_sees_only_what_its_owner_may_see_now(bench, post, member, admin, project):
     own = places.create_project(admin, project.workspace, "own")
-    owner = member("owner", "releaser", own)
+    owner = member("releaser", own, name="owner")
     with pytest.raises(Refused, match="no project default/default, or you have no role"):
         post.rule(user=owner, project=own, projects=["default/default"])
     rule = post.rule(user=owner, project=own, projects="*")
@@ -90,14 +90,14 @@ def test_a_rule_sees_only_what_its_owner_may_see_now(bench, post, member, admin,
     grant = owner.memberships.create(workspace=project.workspace, project=project, role=Role.VIEWER)
     post.run(workflow, "broke")
     assert post.told() == [("failure", OPS)]
-    (shown,) = control.as_seen(reader := member("reader", "viewer", project), list(control.visible(reader)))
+    (shown,) = control.as_seen(reader := member("viewer", project, name="reader"), list(control.visible(reader)))
     assert shown.source is None
     grant.delete()
     post.run(workflow, "broke")
     assert len(post.told()) == 1
 
     owner.delete()
-    member("owner", "admin", project.workspace)  # somebody else
+    member("admin", project.workspace, name="owner")  # somebody else
     post.run(workflow, "broke")
     assert len(post.told()) == 1
     assert notification_rules.is_orphan(rule)
@@ -105,7 +105,7 @@ def test_a_rule_sees_only_what_its_owner_may_see_now(bench, post, member, admin,
 
 def test_a_rule_is_flagged_when_its_owner_loses_only_the_project_that_it_watches(post, member, admin, project):
     own = places.create_project(admin, project.workspace, "own")
-    owner = member("owner", "admin", own, project)
+    owner = member("admin", own, project, name="owner")
     rule = post.rule(user=owner, project=own, projects=project.path)
     assert not notification_rules.is_orphan(rule)
     owner.memberships.filter(project=project).delete()
@@ -116,7 +116,7 @@ def test_a_mute_records_what_it_holds_back_and_ends_by_itself(bench, post, membe
     workflow, rule = bench.define(notify={"failure": A}), post.rule()
     soon = timezone.now() + timedelta(hours=1)
     with pytest.raises(Forbidden):
-        control.mute(member("viewer", "viewer", project), workflow, soon)
+        control.mute(member("viewer", project, name="viewer"), workflow, soon)
     with pytest.raises(Refused, match="has passed"):
         control.mute(admin, workflow, timezone.now())
     control.mute(admin, rule, soon)

@@ -119,7 +119,7 @@ def test_a_scala_script_that_throws_fails(spark):
 
 def test_spark_connect_runs_sql_with_no_jvm_of_the_jobs_own(installation, tmp_path):
     pytest.importorskip("grpc", reason="the extra `spark-connect` is not installed")
-    installation.up()  # with the usual grace, in which a cancelled job can tell the server
+    installation.seeded().up()  # with the usual grace, in which a cancelled job can tell the server
     spark, port = Runs(installation), free_port()
     conf = LIGHT | {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.connect.grpc.binding.port": port}
     options = [word for key, value in conf.items() for word in ("--conf", f"{key}={value}")]

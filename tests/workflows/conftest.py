@@ -1,3 +1,0 @@
-from tests.hyperdrive.workspaces.conftest import member, sibling
-
-__all__ = ["member", "sibling"]
