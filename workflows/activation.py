@@ -10,6 +10,7 @@ from django.db.models import Min, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from hyperdrive import rows
 from hyperdrive.errors import Refused
 from hyperdrive.workspaces import access, audit, rules, validation
 from hyperdrive.workspaces.access import Role
@@ -67,11 +68,11 @@ def _set_all(user: User, workflows: Iterable[Workflow], state: dict[str, Any]) -
     projects = {workflow.project_id: workflow.project for workflow in given}
     for project in projects.values():
         access.require(user, project, Role.OPERATOR)
-    with locks.editing(projects):
-        rows = Workflow.objects.filter(
+    with locks.editing(projects), rows.in_bulk():
+        found = Workflow.objects.filter(
             pk__in=[workflow.pk for workflow in given], project__in=projects, deleted_at=None
         )
-        changed = [workflow for workflow in _locked(rows) if not (workflow.active and state["active"])]
+        changed = [workflow for workflow in _locked(found) if not (workflow.active and state["active"])]
         for workflow in changed:
             rules.require_open(workflow.project)
             _set(user, workflow, state)
@@ -90,7 +91,7 @@ def _locked(workflows: QuerySet[Workflow], skip_locked: bool = False) -> QuerySe
 
 def _set(user: User, workflow: Workflow, state: dict[str, Any]) -> None:
     workflow.__dict__.update(state)
-    workflow.save(update_fields=state)
+    rows.save(workflow, state)
     action = "workflow.resume" if workflow.active else "workflow.pause"
     detail = {"reason": workflow.pause_reason, "until": workflow.paused_until} if not workflow.active else None
     audit.record(user, action, workflow.path, project=workflow.project, detail=detail)

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 
 from hyperdrive.workspaces.models import Project
 from workflows import releasing, saving
+from workflows.library import Shelf
 from workflows.models import Component, Definition, Template, Version, Workflow
 from workflows.spec import parsing, writing
 
@@ -32,7 +33,7 @@ def bring(user: User, definition: Definition, version: Version, project: Project
 def _of_workflow(workflow: Workflow, version: Version) -> list[Template | Component]:
     if version == workflow.version:
         return [*workflow.templates.order_by("name"), *workflow.components.order_by("name")]
-    read = releasing.read_version(workflow, version, draft=True)
+    read = releasing.read_version(workflow, version, Shelf(workflow.project, draft=True))
     own = {"project": workflow.project, "deleted_at": None}
     return [
         *Template.objects.filter(**own, name__in=read.templates),

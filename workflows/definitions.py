@@ -9,6 +9,7 @@ from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
 from workflows import bringing, locks, lookup, project_files, releasing, saving
 from workflows.catalog import Catalog
+from workflows.library import Shelf
 from workflows.models import Component, Template, Workflow
 from workflows.spec import parsing, writing
 from workflows.spec.fields import check_name
@@ -43,7 +44,9 @@ def move(user: User, workflow: Workflow, project: Project, name: str | None = No
         bringing.bring(user, row, row.head, project, release=True)
         row.project, row.name = project, name
         entry = parsing.parse_one(writing.assign(row.head.source, {"name": name}))
-        read = releasing.read(Workflow, project, entry, row.head.zone, stored=True, files=project_files.of(row.head))
+        read = releasing.read(
+            Workflow, Shelf(project), entry, row.head.zone, stored=True, files=project_files.of(row.head)
+        )
         releasing.require_host_access(user, project, read)
         options = saving.Options(f"Move from {old_path}")
         row.draft = saving.add_version(user, row, entry, read, options, row.head.zone)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
-from hyperdrive import sql
+from hyperdrive import rows
 from hyperdrive.errors import Refused
 from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.access import Role
@@ -42,6 +42,7 @@ CATALOGS: dict[str, Catalog[Any]] = {
     "template": job_templates.catalog,
     "rule": notification_rules.catalog,
 }
+HELD_AT_ONCE = 200
 
 Action = Literal["created", "changed", "unchanged", "deleted"]
 
@@ -80,7 +81,7 @@ def apply(
     deployment = Deployment(user, Options(message, commit, release, deployed=True), dry_run)
     deployment.find_places(items)
     with locks.editing(each.pk for each in deployment.projects):
-        with sql.in_bulk():
+        with rows.in_bulk():
             deployment.save(items)
         if prune:
             deployment.prune(items)
@@ -98,6 +99,7 @@ class Deployment:
     options: Options
     dry_run: bool
     places: dict[str, Place] = field(default_factory=dict)
+    savers: dict[tuple[str, Project], saving.Saver[Any]] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     shared: list[Definition] = field(default_factory=list)  # the templates and components that have changed
@@ -119,9 +121,7 @@ class Deployment:
     def save(self, items: list[Item]) -> None:
         for (kind, place), group in groupby(items, lambda item: (item.kind, item.place)):
             if kind in CATALOGS:
-                for item in group:
-                    with self._blaming(item):
-                        self._save_definition(item)
+                self._save_definitions(kind, self.places[place], list(group))
             else:
                 self._save_others(kind, self.places[place], list(group))
             if kind != "workflow":  # what relies on a refused document would only add noise
@@ -156,10 +156,19 @@ class Deployment:
                 detail = {key: value for key, value in (labels | counts).items() if value}
                 audit.record_at(self.user, "deploy.apply", path, place, detail)
 
-    def _save_definition(self, item: Item) -> None:
-        project = self.places[item.place]
+    def _save_definitions(self, kind: str, project: Place, items: list[Item]) -> None:
         assert isinstance(project, Project)
-        saved = saving.save(self.user, CATALOGS[item.kind].model, project, item.entry, self.options, item.files)
+        if (kind, project) not in self.savers:
+            with self._blaming(items[0]):  # a refusal here is one of rights or state, and so ends the deployment
+                self.savers[kind, project] = saving.Saver(self.user, CATALOGS[kind].model, project, self.options)
+        saver = self.savers[kind, project]
+        for start in range(0, len(items), HELD_AT_ONCE):
+            saver.hold(item.entry for item in items[start : start + HELD_AT_ONCE])
+            for item in items[start : start + HELD_AT_ONCE]:
+                with self._blaming(item):
+                    self._note_saved(item, saver.save(item.entry, item.files))
+
+    def _note_saved(self, item: Item, saved: saving.Saved[Any]) -> None:
         if saved.changed and self.options.release and isinstance(saved.definition, Template | Component):
             self.shared.append(saved.definition)
         elif saved.changed and self.options.release and item.kind == "workflow":

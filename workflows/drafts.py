@@ -7,6 +7,7 @@ from typing import Any
 from hyperdrive.workspaces.models import Project
 from workflows import project_files, saving
 from workflows.catalog import Catalog
+from workflows.library import Shelf
 from workflows.models import Definition, Version
 from workflows.spec import writing
 from workflows.spec.parsing import Entry
@@ -26,6 +27,6 @@ def check(catalog: Catalog[Any], project: Project, entry: Entry, row: Definition
     """`row` is what the text is an edition of. The caller has checked the user's role."""
     current = [version for version in (row.draft, row.version) if version] if row else []
     files = project_files.of(row.head if row else None)
-    read, same = saving.checked(catalog.model, project, entry, current, files, draft=not release)
+    read, same = saving.checked(catalog.model, Shelf(project, draft=not release), entry, current, files)
     unsaved = Version(source=entry.source or writing.dump(entry.data), meaning=json.dumps(read.meaning))
     return Draft(read, same or unsaved)

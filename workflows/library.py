@@ -1,15 +1,16 @@
-"""A project's components, as a workflow that uses them is read."""
+"""A project's job templates and components, as a workflow that uses them is read."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
 
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
 from hyperdrive.errors import Refused
-from hyperdrive.workspaces import connections
 from hyperdrive.workspaces.models import Project
-from workflows.models import Component, Version
+from workflows.models import Component, Template, Version
 from workflows.spec import components, expanding, parsing, reading
 from workflows.spec.fields import quote, suggest
 
@@ -19,9 +20,13 @@ class Stored(Mapping[str, expanding.Component]):
 
     def __init__(self, rows: QuerySet[Component]) -> None:
         self._versions = dict(rows.values_list("name", Coalesce("version", "draft")))
+        self._fetched: dict[str, expanding.Component] = {}
 
     def __getitem__(self, name: str) -> expanding.Component:
-        return _parsed(name, *Version.objects.values_list("number", "source").get(pk=self._versions[name]))
+        if name not in self._fetched:
+            version = Version.objects.values_list("number", "source").get(pk=self._versions[name])
+            self._fetched[name] = _parsed(name, *version)
+        return self._fetched[name]
 
     def __contains__(self, name: object) -> bool:
         return name in self._versions
@@ -42,12 +47,39 @@ def released(project: Project) -> QuerySet[Component]:
     return Component.objects.filter(project=project, deleted_at=None, version__isnull=False)
 
 
-def expansion(project: Project, draft: bool) -> expanding.Expansion:
-    """A `draft` may also use components that await their first release, and connections that are yet to be made."""
-    if draft:
-        return expanding.Expansion(Stored(Component.objects.filter(project=project, deleted_at=None)))
-    kinds = {name: row.kind for name, row in connections.store.reachable(project.pk).items()}
-    return expanding.Expansion(Stored(released(project)), kinds)
+@dataclass
+class Shelf:
+    """Each part is fetched once, so one shelf serves many workflows while no template or component changes.
+
+    A `draft` may also use those that await their first release, so that both can be reviewed together, and
+    connections that are yet to be made.
+    """
+
+    project: Project
+    draft: bool = False
+
+    @cached_property
+    def templates(self) -> dict[str, Any]:
+        return dict(Template.objects.filter(**self._usable).values_list("name", "job"))
+
+    def expansion(self) -> expanding.Expansion:
+        return expanding.Expansion(self._components, self._connections)
+
+    @property
+    def _usable(self) -> dict[str, Any]:
+        return {"project": self.project, "deleted_at": None} | ({} if self.draft else {"version__isnull": False})
+
+    @cached_property
+    def _components(self) -> Stored:
+        return Stored(Component.objects.filter(**self._usable))
+
+    @cached_property
+    def _connections(self) -> dict[str, str] | None:
+        from hyperdrive.workspaces import connections  # with every connector, which few commands need
+
+        if self.draft:
+            return None
+        return {name: row.kind for name, row in connections.store.reachable(self.project.pk).items()}
 
 
 def require_sound(component: Component) -> None:

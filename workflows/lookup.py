@@ -1,5 +1,6 @@
 """Finds a definition by its path. Every start of a run does, and the ORM would spend a millisecond on the SQL alone."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import TypeVar
 
@@ -26,14 +27,19 @@ def by_path(model: type[D], workspace: str, project: str, name: str) -> D | None
 
 def locked(model: type[D], project: Project, name: str) -> D | None:
     """Deleted or not, and held until the transaction ends."""
-    where = "project_id = %(project)s AND name = %(name)s FOR NO KEY UPDATE"
-    if not (found := rows.select(model, where, project=project.pk, name=name)):
-        return None
-    definition = found[0]
-    definition.project = project
-    if definition.version_id:
-        [definition.version] = rows.select(Version, "id = %(id)s", id=definition.version_id)
-    return definition
+    return all_locked(model, project, [name]).get(name)
+
+
+def all_locked(model: type[D], project: Project, names: Iterable[str]) -> dict[str, D]:
+    """Those that exist, with their live versions."""
+    where = "project_id = %(project)s AND name = ANY(%(names)s::text[]) ORDER BY id FOR NO KEY UPDATE"
+    found = rows.select(model, where, project=project.pk, names=list(names))
+    live = {definition.version_id: definition for definition in found if definition.version_id}
+    for version in rows.select(Version, "id = ANY(%(ids)s::bigint[])", ids=list(live)) if live else ():
+        live[version.pk].version = version
+    for definition in found:
+        definition.project = project
+    return {definition.name: definition for definition in found}
 
 
 @cache

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from hyperdrive import rows, sql
 from hyperdrive.workspaces import audit, rules
 from hyperdrive.workspaces.models import Project
 from workflows import library, plans, project_files, signals
+from workflows.library import Shelf
 from workflows.models import Component, Definition, Rule, Template, Version, Workflow
 from workflows.spec import components, jinja, parsing, reading
 from workflows.spec.attachments import Offer
@@ -27,38 +28,36 @@ FORGET_USES = sql.Statement("""
     WITH gone AS (DELETE FROM workflows_workflow_templates WHERE workflow_id = %(id)s)
     DELETE FROM workflows_workflow_components WHERE workflow_id = %(id)s
 """)
+USE = {
+    kind: sql.Statement(f"""
+        INSERT INTO workflows_workflow_{kind}s (workflow_id, {kind}_id)
+        SELECT %(id)s::bigint, id FROM workflows_{kind} WHERE project_id = %(project)s AND name = ANY(%(names)s::text[])
+    """)
+    for kind in ("template", "component")
+}
 RELEASE = sql.Statement("UPDATE workflows_version SET released_by = %(by)s, released_at = %(at)s WHERE id = %(id)s")
 
 
 def read(
-    model: type[Definition],
-    project: Project,
-    entry: Entry,
-    zone: str,
-    *,
-    stored: bool = False,
-    draft: bool = False,
-    files: Offer | None = None,
+    model: type[Definition], shelf: Shelf, entry: Entry, zone: str, *, stored: bool = False, files: Offer | None = None
 ) -> Reading:
-    """A `draft` may also use templates that await their first release, so that both can be reviewed together."""
     if model is Template:
         return reading.template(entry)
     if model is Component:
         return reading.component(entry)
     if model is Rule:
         return reading.rule(entry)
-    known = {}
-    expansion = library.expansion(project, draft) if reading.uses_components(entry) else None
-    if expansion or reading.template_names(entry):
-        templates = Template.objects.filter(project=project, deleted_at=None) if draft else _templates(project)
-        known = dict(templates.values_list("name", "job"))
+    expansion = shelf.expansion() if reading.uses_components(entry) else None
+    known = shelf.templates if expansion or reading.template_names(entry) else {}
     return reading.workflow(entry, known, zone, stored=stored, expansion=expansion, files=files)
 
 
-def read_version(row: Definition, version: Version, *, draft: bool = False) -> Reading:
+def read_version(row: Definition, version: Version, shelf: Shelf | None = None) -> Reading:
     """A saved version, with the templates and components as they are now."""
     entry = parsing.parse_one(version.source, f"{row.name} (version {version.number})")
-    return read(type(row), row.project, entry, version.zone, stored=True, draft=draft, files=project_files.of(version))
+    return read(
+        type(row), shelf or Shelf(row.project), entry, version.zone, stored=True, files=project_files.of(version)
+    )
 
 
 def require_host_access(user: User, project: Project, read: Reading) -> None:
@@ -123,11 +122,10 @@ def install(user: User, workflow: Workflow, read: Reading, *, first: bool = Fals
     workflow.plan_id, workflow.owner, workflow.tags = plans.store(document), document.owner, list(document.tags)
     rows.save(workflow, ["version", "draft", "description", "plan", "owner", "tags", "project", "name"])
     if not first:
-        sql.query(FORGET_USES, id=workflow.pk)
-    if read.components:
-        workflow.components.add(*library.released(workflow.project).filter(name__in=read.components))
-    if read.templates:
-        workflow.templates.add(*_templates(workflow.project).filter(name__in=read.templates))
+        sql.write(FORGET_USES, id=workflow.pk)
+    for kind, names in ("template", read.templates), ("component", read.components):
+        if names:
+            sql.write(USE[kind], id=workflow.pk, project=workflow.project_id, names=sorted(names))
     if deploys := [job for job in document.all_jobs if isinstance(job, NifiJob) and job.flow]:
         _check_flows(deploys, document)
     signals.released.send(Workflow, workflow=workflow, document=document, user=user, first=first)
@@ -158,15 +156,14 @@ def rebuild(user: User, changed: Collection[Definition], fresh: Collection[int] 
     by_component = Workflow.components.through.objects.filter(component__in=groups).values("workflow_id")
     users = Workflow.objects.filter(Q(pk__in=by_template) | Q(pk__in=by_component)).select_related("project__workspace")
     problems: list[Problem] = []
-    for workflow in users.exclude(pk__in=fresh).select_for_update(no_key=True, of=["self"]).order_by("pk"):
-        assert workflow.version
-        try:
-            install(user, workflow, read_version(workflow, workflow.version))
-        except Invalid as invalid:
-            problems += [replace(problem, file=f"the workflow {problem.file}") for problem in invalid.problems]
+    shelves = {row.project_id: Shelf(row.project) for row in changed}
+    locked = users.exclude(pk__in=fresh).select_for_update(no_key=True, of=["self"]).order_by("pk")
+    with rows.in_bulk():
+        for workflow in locked.prefetch_related("version"):
+            assert workflow.version
+            try:
+                install(user, workflow, read_version(workflow, workflow.version, shelves[workflow.project_id]))
+            except Invalid as invalid:
+                problems += [replace(problem, file=f"the workflow {problem.file}") for problem in invalid.problems]
     if problems:
         raise Invalid(problems)
-
-
-def _templates(project: Project) -> QuerySet[Template]:
-    return Template.objects.filter(project=project, deleted_at=None, version__isnull=False)

@@ -4,7 +4,7 @@ Callers hold `locks.editing` for the project.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
@@ -20,6 +20,7 @@ from hyperdrive.workspaces import access, audit, rules, validation
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
 from workflows import activation, history, lookup, plans, project_files, releasing
+from workflows.library import Shelf
 from workflows.models import Component, Definition, Rule, Template, Version, Workflow
 from workflows.spec import parsing, reading, writing
 from workflows.spec.attachments import File, Offer
@@ -65,23 +66,48 @@ def require_writer(user: User, project: Project, role: Role, deployed: bool = Fa
     rules.require_editable(project, deployed=deployed)
 
 
+class Saver(Generic[D]):
+    """Saves documents of one kind in one project. All that they have in common is asked for once."""
+
+    def __init__(self, user: User, model: type[D], project: Project, options: Options) -> None:
+        require_writer(user, project, Role.RELEASER if options.release else Role.EDITOR, options.deployed)
+        self._user, self._options = user, options
+        self._model: type[D] = model
+        self._shelf = Shelf(project, draft=not options.release)
+        self._held: dict[str, D] = {}
+
+    def hold(self, entries: Iterable[Entry]) -> None:
+        """Fetches and locks the rows of the documents that are saved next."""
+        self._held = lookup.all_locked(self._model, self._shelf.project, filter(None, map(reading.name_of, entries)))
+
+    def save(self, entry: Entry, files: Mapping[str, File] | None = None, like: Version | None = None) -> Saved[D]:
+        """A workflow takes project files from `files`, and from the version that it is `like`, or its latest."""
+        row = self._held.get(reading.name_of(entry) or "")
+        return _save(self._user, self._model, self._shelf, row, entry, self._options, files, like)
+
+
 def save(
+    user: User, model: type[D], project: Project, entry: Entry, options: Options, like: Version | None = None
+) -> Saved[D]:
+    saver = Saver(user, model, project, options)
+    saver.hold([entry])
+    return saver.save(entry, like=like)
+
+
+def _save(
     user: User,
     model: type[D],
-    project: Project,
+    shelf: Shelf,
+    row: D | None,
     entry: Entry,
     options: Options,
-    files: Mapping[str, File] | None = None,
-    like: Version | None = None,
+    files: Mapping[str, File] | None,
+    like: Version | None,
 ) -> Saved[D]:
-    """A workflow takes project files from `files`, and from the version that it is `like`: by default its latest."""
-    require_writer(user, project, Role.RELEASER if options.release else Role.EDITOR, options.deployed)
-    name = reading.name_of(entry)
-    row = lookup.locked(model, project, name) if name else None
-    created = row is None or row.deleted_at is not None
+    project, created = shelf.project, row is None or row.deleted_at is not None
     current = [] if row is None or created else [version for version in (row.draft, row.version) if version]
     offer = project_files.of(like or next(iter(current), None), files)
-    read, version = checked(model, project, entry, current, offer, draft=not options.release)
+    read, version = checked(model, shelf, entry, current, offer)
     if row and not (options.base and current and version == row.head):
         _require_base(row, options.base)
     first = row is None
@@ -124,10 +150,10 @@ def discard(user: User, row: Definition) -> None:
 
 
 def checked(
-    model: type[D], project: Project, entry: Entry, current: list[Version], files: Offer, draft: bool
+    model: type[D], shelf: Shelf, entry: Entry, current: list[Version], files: Offer
 ) -> tuple[Reading, Version | None]:
     """The checked document, and the one of the `current` versions that says the same, if any does."""
-    check = partial(releasing.read, model, project, entry, draft=draft, files=files)
+    check = partial(releasing.read, model, shelf, entry, files=files)
     if not entry.data.get("sensors"):
         read = check(settings.DEFAULT_ZONE)
         return read, next((version for version in current if _same(version, entry, read)), None)

@@ -224,14 +224,13 @@ def test_finding_by_path_gives_what_the_orm_would(admin, django_assert_num_queri
                 assert vars(row(found)) | {"_state": None} == vars(row(expected)) | {"_state": None}
 
 
-def test_a_large_deploy_asks_for_little_more_than_a_small_one(member, project, django_assert_max_num_queries):
-    releaser = member(Role.RELEASER, project)
+def test_a_large_deploy_asks_for_little_more_than_a_small_one(admin, project, django_assert_max_num_queries):
     template = "{kind: template, name: t, job: {kind: noop}}"
     component = "{kind: component, name: c, jobs: [{name: a, template: t}]}"
     uses = "jobs: [{name: a, template: t}, {name: b, component: c}]"
     count = deploy.HELD_AT_ONCE + 1
     files = {"all": "\n---\n".join([template, component, *(f"name: w{number}\n{uses}" for number in range(count))])}
     with django_assert_max_num_queries(40):
-        deploy.apply(releaser, files)
-    assert {change.action for change in deploy.apply(releaser, files)} == {"unchanged"}
+        deploy.apply(admin, files)
+    assert {change.action for change in deploy.apply(admin, files)} == {"unchanged"}
     assert Workflow.objects.filter(templates__name="t", components__name="c", version__number=1).count() == count

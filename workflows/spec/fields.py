@@ -20,6 +20,7 @@ from pydantic import (
 from workflows.spec import durations
 
 MAX_NAME = 200
+MAX_SUGGESTIONS = 5
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 

@@ -1,6 +1,7 @@
 """Checks a parsed document, and reports everything that is wrong with it at once."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -13,7 +14,7 @@ from workflows.spec.attachments import Offer
 from workflows.spec.components import ComponentDocument
 from workflows.spec.document import MAX_JOBS, Document
 from workflows.spec.expanding import Component, Expanded, Expansion, TooLarge
-from workflows.spec.fields import Spec, as_text, is_null, quote, suggest
+from workflows.spec.fields import MAX_SUGGESTIONS, Spec, as_text, is_null, quote, suggest
 from workflows.spec.jobs import AnyJob, Job
 from workflows.spec.notifying import RuleDocument
 from workflows.spec.parsing import MAX_FILE_BYTES, Entry
@@ -62,8 +63,8 @@ def workflow(
     own = jobs = _expanded(entry, authored, expansion, unexpanded)
     if len(jobs) > MAX_JOBS:
         raise Oversized([entry.problem(("jobs",), f"a workflow has at most {MAX_JOBS:,} jobs")])
-    sizes = {name: len(str(fields)) for name, fields in known.items()}
-    if sum(sizes.get(template_of(job) or "", 0) for job in components.family(jobs)) > MAX_FILE_BYTES:
+    uses = Counter(filter(None, map(template_of, components.family(jobs))))
+    if sum(count * len(str(known.get(name) or "")) for name, count in uses.items()) > MAX_FILE_BYTES:
         raise Oversized([entry.problem(("jobs",), f"templates add at most {MAX_FILE_BYTES >> 20} MiB to a workflow")])
     if jobs:
         data["jobs"] = jobs = _all_merged(jobs, known, faults)
@@ -227,7 +228,7 @@ def _merged(path: Path, job: Any, known: Templates, faults: list[Fault]) -> Any:
     if (name := template_of(job)) is None:
         return job
     if name not in known:
-        hint = suggest(name, known) if len(faults) < checks.MAX_SUGGESTIONS else ""
+        hint = suggest(name, known) if len(faults) < MAX_SUGGESTIONS else ""
         faults.append(((*path, "template"), f"the project has no template {quote(name)}{hint}"))
     elif (base := known[name]) is not None:
         try:
