@@ -87,3 +87,15 @@ def test_memory_does_not_grow_with_the_rows(form):
             tracemalloc.stop()
 
     assert 2 * peak(2000) > peak(12_000)
+
+
+def test_xlsx_spells_out_what_xml_cannot_hold_and_keeps_the_places_of_cells():
+    moment = datetime.fromisoformat("2027-01-31 12:30:59.250")
+    texts = ["a\0\r\n\x1b\uffff", "_x0041_", " <&> ", "\ud800"]
+    file = io.BytesIO(b"".join(sheets.xlsx("abcde", [[*texts, None], [None, None, None, None, moment]])))
+    sheet = openpyxl.load_workbook(file).active
+    _, first, second = sheet.values
+    # openpyxl leaves the format's own escapes in, which Excel reads back as the characters.
+    assert first == ("a_x0000__x000D_\n_x001B__xFFFF_", "_x005F_x0041_", " <&> ", "?", None)
+    assert second == (None, None, None, None, moment)
+    assert (sheet["E3"].number_format, sheet.freeze_panes) == ("yyyy-mm-dd hh:mm:ss", "A2")
