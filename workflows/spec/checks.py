@@ -6,18 +6,16 @@ from itertools import count
 from typing import Any
 
 from hyperdrive.errors import Refused
-from workflows.spec import names
+from workflows.spec import cycles, names
 from workflows.spec.document import Document
 from workflows.spec.fanout import ITEM
-from workflows.spec.fields import is_null, one_or_more, quote, suggest
+from workflows.spec.fields import MAX_SUGGESTIONS, is_null, one_or_more, quote, suggest
 from workflows.spec.jobs import Job
 from workflows.spec.jobs.people import EmailJob
 from workflows.spec.jobs.subflow import SubflowJob
 from workflows.spec.problems import Fault, Path
 
 # Finding the nearest name costs a pass over all the names.
-MAX_SUGGESTIONS = 5
-MAX_CYCLE_SHOWN = 30
 
 
 class Graph:
@@ -51,10 +49,9 @@ class Graph:
     def _sort(self) -> list[str] | None:
         try:
             return list(TopologicalSorter(self.needs).static_order())
-        except CycleError as error:
-            path = error.args[1][::-1]
-            shown = path if len(path) <= MAX_CYCLE_SHOWN else [*path[:20], f"({len(path) - 25} more)", *path[-5:]]
-            cause = f"these jobs form a cycle, each needing the next: {' -> '.join(shown)}"
+        except CycleError:
+            path = cycles.find(self.needs)
+            cause = f"these jobs form a cycle, each needing the next: {cycles.arrows(path)}"
             self.faults.append((("jobs", self.index[path[0]], "needs"), cause))
             return None
 

@@ -239,3 +239,13 @@ def test_properties_that_cannot_be_expanded_say_why(written, cause):
 def test_a_condition_holds_where_it_did(text, holds):
     values = names.Values({}, NOW, 1, outputs={"a": names.readable({"n": "1", "x.y": "foo"}, "succeeded")})
     assert own_conditions.holds(conditions.parse(text).test, values) is holds
+
+
+def test_azkaban_s_limit_on_jobs_at_once_is_noted_where_it_mattered():
+    def flow(width, more=""):
+        names = [f"j{number}" for number in range(width)]
+        return {f"{name}.job": command("true") for name in names} | {"end.job": command("true", ",".join(names)) + more}
+
+    assert "at once" not in said(convert(flow(10)), "changed")
+    assert "By default Azkaban ran at most 10 jobs at once" in said(convert(flow(11)), "changed")
+    assert "flow.num.job.threads is '2', and has no effect" in said(convert(flow(3, "flow.num.job.threads=2")))

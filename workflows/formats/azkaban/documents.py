@@ -22,6 +22,7 @@ from workflows.spec.yaml_tree import MAX_VALUES
 
 Fields = dict[str, Any]
 RETRIES = {"retries": 10_000, "retry.backoff": 365 * 86_400_000}  # the most of each
+THREADS, USUAL_THREADS = "flow.num.job.threads", 10
 NOW_FIELDS = {*RETRIES, *MAILS, *flows.STRUCTURE, "failure.action"}
 
 
@@ -40,6 +41,7 @@ class Converter:
         params = parameters.choose(leaves, self.outputs, bool(sensors), self.name, self.report)
         for leaf, job in self._leaves:
             job |= self._work(leaf, params)
+        self._review_threads(leaves)
         document |= {"params": params, "on_failure": self._failure_action(), "notify": self._notify()}
         document |= {"sensors": sensors, "files": ["."] if files else [], "jobs": jobs}
         return {key: value for key, value in document.items() if value or value is False}
@@ -149,6 +151,14 @@ class Converter:
                 expressions.evaluate(text, datetime.now(UTC))
         except ValueError as error:
             report.person(subject, f"{error}, so the job fails.")
+
+    def _review_threads(self, leaves: list[Leaf]) -> None:
+        cure = "Here as many run at once as workers have slots. To limit them, give its jobs a pool."
+        layers = (self.flow.settings, *(leaf.seen for leaf in leaves))
+        if given := next((layer[THREADS] for layer in layers if THREADS in layer), None):
+            self.report.person(self.name, f"{THREADS} is {quote(given)}, and has no effect. {cure}")
+        elif flows.width(self.flow.nodes) > USUAL_THREADS:
+            self.report.changed(self.name, f"By default Azkaban ran at most {USUAL_THREADS} jobs at once. {cure}")
 
     def _sensors(self) -> list[Fields]:
         if not self.flow.cron:

@@ -10,6 +10,7 @@ from workflows.formats.azkaban import conditions, flows
 from workflows.formats.azkaban.flows import Flow, Node, Nodes
 from workflows.formats.report import Report, invalid, problem
 from workflows.formats.telling import has_suffix
+from workflows.spec import cycles
 from workflows.spec.fields import quote
 from workflows.spec.problems import Invalid, Problem
 
@@ -82,8 +83,8 @@ def _embed(nodes: Nodes, found: Mapping[str, Flow], targets: Mapping[str, str]) 
         why = "is not a flow: a job that no other depends on, or one with root.node=true"
         raise Invalid(nodes[name].problem(f"has the flow.name {quote(targets[name])}, which {why}") for name in wrong)
     embeds = {name: [targets[job] for job in flow.nodes if job in targets] for name, flow in found.items()}
-    if path := flows.cycle(embeds):
-        cause = f"these flows form a cycle, each embedding the next: {flows.arrows(path)}"
+    if path := cycles.find(embeds):
+        cause = f"these flows form a cycle, each embedding the next: {cycles.arrows(path)}"
         raise Invalid([problem(found[path[0]].file, cause)])
     for name, target in targets.items():
         nodes[name].nodes = found[target].nodes

@@ -1,12 +1,13 @@
 """A flow, whichever of the three formats it was written in."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from graphlib import CycleError, TopologicalSorter
+from graphlib import TopologicalSorter
 
 from workflows.formats.report import problem
-from workflows.spec.checks import MAX_CYCLE_SHOWN, MAX_SUGGESTIONS
-from workflows.spec.fields import quote, suggest
+from workflows.spec import cycles
+from workflows.spec.fields import MAX_SUGGESTIONS, quote, suggest
 from workflows.spec.problems import Problem
 
 MAX_DEPTH = 10
@@ -50,24 +51,22 @@ def faults(nodes: Mapping[str, Node]) -> Iterator[Problem]:
     for number, (node, need) in enumerate(unknown):
         hint = suggest(need, nodes) if number < MAX_SUGGESTIONS else ""
         yield node.problem(f"depends on {quote(need)}, but there is no such job{hint}")
-    if path := cycle({name: node.needs for name, node in nodes.items()}):
-        yield nodes[path[0]].problem(f"is in a cycle, where each depends on the next: {arrows(path)}")
-
-
-def cycle(needs: Mapping[str, list[str]]) -> list[str]:
-    try:
-        TopologicalSorter(needs).prepare()
-    except CycleError as error:
-        return list(error.args[1][::-1])
-    return []
-
-
-def arrows(path: list[str]) -> str:
-    return " -> ".join(path if len(path) <= MAX_CYCLE_SHOWN else [*path[:MAX_CYCLE_SHOWN], "..."])
+    if path := cycles.find({name: node.needs for name, node in nodes.items()}):
+        yield nodes[path[0]].problem(f"is in a cycle, where each depends on the next: {cycles.arrows(path)}")
 
 
 def in_order(nodes: Nodes) -> list[Node]:
     return [nodes[name] for name in TopologicalSorter({n: node.needs for n, node in nodes.items()}).static_order()]
+
+
+def width(nodes: Nodes) -> int:
+    """The most jobs that would run at once, if each took as long as any other."""
+    steps: dict[str, int] = {}
+    running = Counter[int]()
+    for node in in_order(nodes):
+        steps[node.name] = step = 1 + max((steps[need] for need in node.needs), default=0)
+        running[step] += width(node.nodes) if node.nodes is not None else node.type != "noop"
+    return max(running.values(), default=0)
 
 
 def ends(nodes: Mapping[str, Node]) -> list[str]:

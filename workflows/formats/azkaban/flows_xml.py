@@ -12,6 +12,7 @@ from workflows.formats import properties
 from workflows.formats.azkaban import conditions, flows
 from workflows.formats.azkaban.flows import MAILS, Flow, Node, Nodes
 from workflows.formats.report import Report, invalid, problem
+from workflows.spec import cycles
 from workflows.spec.fields import CONTROL, quote, suggest
 from workflows.spec.problems import Invalid, Problem
 from workflows.spec.yaml_tree import MAX_DEPTH
@@ -154,5 +155,5 @@ def _embed(found: list[Flow]) -> None:
                     raise Invalid([node.problem(f"has the flow.name {quote(target)}, but there is no such flow")])
                 node.nodes = by_name[target].nodes
                 embeds.setdefault(flow.name, []).append(target)
-    if path := flows.cycle(embeds):
-        raise invalid(found[0].file, f"these flows form a cycle, each embedding the next: {flows.arrows(path)}")
+    if path := cycles.find(embeds):
+        raise invalid(found[0].file, f"these flows form a cycle, each embedding the next: {cycles.arrows(path)}")
