@@ -22,6 +22,7 @@ SECTIONS = {
         "resume",
         "delete",
         "cron",
+        "kinds",
         "nifi",
     ),
     "Move in": ("convert", "shadow", "azkaban"),

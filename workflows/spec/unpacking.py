@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from hyperdrive.errors import Refused
-from workflows.spec import bundle
 from workflows.spec.attachments import File
 
 
 def of_export(text: str) -> dict[str, File]:
     """Workflows share the top folder, unless two of them have different files under one path."""
+    from workflows.spec import bundle  # which `scaffold` has no use for
+
     items = bundle.load({"export": text})
     shared = {path: file for item in items for path, file in item.files.items()}
     tops = {path.partition("/")[0].casefold() for path in shared}

@@ -1,7 +1,7 @@
 import json
 import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from hyperdrive.connectors.base import Unreachable
 from hyperdrive.errors import Refused
+from workflows.management import flowlib
 from workflows.nifi import sources
 from workflows.nifi.parts import Design
 from workflows.spec import durations
@@ -29,28 +30,7 @@ SETTINGS = {
     "--zookeeper-acl": ("open|creator", "who may use the nodes that are written"),
     "--zookeeper-username": ("NAME", "signs in there, with the password in ZOOKEEPER_PASSWORD"),
 }
-FLOWLIB_VERBS = ("scaffold", "export", "configure-flow-controller", "generate-docs", "list", "describe")
-REGISTRY = ("--registry-export", "--registry-import", "--list-flows", "--transfer-flows", "--change-versions")
-TEMPLATES = ("--list-templates", "--create-templates", "--transfer-templates", "--deploy-templates")
 KINDS = ("processors", "controllers", "reporting-tasks")
-
-
-def from_flowlib(given: Sequence[str]) -> list[str]:
-    """flowlib has a flag where this has a verb."""
-    args = [part for arg in given for part in (arg.split("=", 1) if arg.startswith("--") else [arg])]
-    for flag in (*REGISTRY, *TEMPLATES, "--toggle-controller-services"):
-        if flag in args:
-            raise Refused(f"{flag} is not supported: flowlib hands it to NiFi's own toolkit, cli.sh, which does it.")
-    if not args or not args[0].startswith("--"):
-        return list(given)
-    verbs = {f"--{verb}": [verb] for verb in FLOWLIB_VERBS}
-    action = "validate" if "--validate" in args else "deploy"
-    verbs |= {"--flow-yaml": [action], "--deployment-json": [action, "--deployment-json"]}
-    for at, arg in enumerate(args):
-        if arg in verbs:
-            rest = [each for each in (*args[at + 1 :], *args[:at]) if each != f"--{verbs[arg][0]}"]
-            return [*verbs[arg], *rest]
-    return args
 
 
 def _seconds(text: str) -> float:
@@ -105,7 +85,7 @@ class Command(BaseCommand):
         describe.add_argument("kind", type=_kind, choices=KINDS)
         describe.add_argument("name", metavar="CLASS")
         parse = parser.parse_args
-        parser.parse_args = lambda args: parse(from_flowlib(args))  # type: ignore[assignment, method-assign]
+        parser.parse_args = lambda args: parse(flowlib.as_verb(args))  # type: ignore[assignment, method-assign]
 
     def handle(self, **options: Any) -> None:
         self.project, self.where = sources.project(options)

@@ -8,6 +8,8 @@ from workflows.spec.sensors.base import BaseSensor
 
 
 class FileSensor(BaseSensor):
+    """Starts a run when a file arrives."""
+
     kind: Literal["file"]
     path: Annotated[Text, Field(min_length=1, max_length=1000)] = Field(
         description="A file, a folder or a pattern such as /landing/*/_SUCCESS or s3://bucket/in/*.csv"

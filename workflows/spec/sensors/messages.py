@@ -54,6 +54,8 @@ class MessageSensor(BaseSensor):
 
 
 class KafkaSensor(MessageSensor):
+    """Starts a run for each matching message of a Kafka topic."""
+
     kind: Literal["kafka"]
     topic: Annotated[Text, AfterValidator(_topic)] = Field(description="The topic to read")
     servers: Annotated[Several[Text], AfterValidator(_servers)] | None = Field(
@@ -83,6 +85,8 @@ class KafkaSensor(MessageSensor):
 
 
 class WebhookSensor(MessageSensor):
+    """Starts a run for each matching delivery over HTTP."""
+
     kind: Literal["webhook"]
     secret: Name = Field(description="The name of the project's secret that the sender knows")
     verify: Literal["token", "hmac"] = Field(

@@ -11,6 +11,8 @@ from workflows.spec.sensors.base import BaseSensor, Several
 
 
 class RecurringSensor(BaseSensor):
+    """Starts a run again as soon as the last one has ended."""
+
     kind: Literal["recurring"]
     runs_per_hour: int | None = Field(
         None, ge=1, le=3600, description="The most runs in any hour; by default the installation's setting, 8"
@@ -24,6 +26,8 @@ class RecurringSensor(BaseSensor):
 
 
 class WorkflowSensor(BaseSensor):
+    """Starts a run when runs of other workflows end."""
+
     kind: Literal["workflow"]
     workflow: Several[WorkflowPath] = Field(description="One workflow's path, or several")
     status: Several[Literal["succeeded", "failed", "cancelled"]] = Field(
@@ -41,6 +45,8 @@ class WorkflowSensor(BaseSensor):
 
 
 class EventSensor(BaseSensor):
+    """Starts a run for each event that is sent on a topic."""
+
     kind: Literal["event"]
     topic: TopicPath
     event: Name = Field(description="The event's name within the topic")

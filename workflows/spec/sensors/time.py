@@ -32,6 +32,8 @@ Moment = Annotated[Text, AfterValidator(_moment)]
 
 
 class TimeSensor(BaseSensor):
+    """Starts a run at each instant of a schedule."""
+
     kind: Literal["time"]
     cron: Annotated[Text, AfterValidator(_comes)] | None = Field(
         None, description="Unix cron (5 fields), Quartz (6 or 7), or a phrase such as `daily at 03:30`"
