@@ -1,9 +1,10 @@
 """Acting on many runs at once."""
 
+from datetime import datetime
 from typing import Annotated, Self
 
 from ninja import Router
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from console.api.filters import Filter
 from console.api.runs import Run
@@ -32,12 +33,22 @@ class Previewed(Selection):
     up_to: int | None = Field(None, ge=1, lt=2**63, description="The preview's `up_to`: newer runs are left alone")
 
 
-class RerunMany(Previewed):
+class InParts(Previewed):
+    most: int = Field(bulk.MOST_RUNS, ge=1, le=bulk.MOST_RUNS, description="Act on no more runs in this call")
+    past: int | None = Field(None, ge=1, lt=2**63, description="The last answer's `past`, to go on")
+
+    @property
+    def part(self) -> bulk.Part:
+        return bulk.Part(self.most, self.past)
+
+
+class RerunMany(InParts):
     per_minute: Annotated[int, Field(ge=1, le=bulk.FASTEST_PER_MINUTE, description="How fast the new runs start")] = 60
     current: bool = Field(False, description="Take each workflow's live version")
+    turn: AwareDatetime | None = Field(None, description="The last answer's `turn`, to keep the pace")
 
 
-class CancelMany(Previewed):
+class CancelMany(InParts):
     reason: Reason = ""
 
 
@@ -55,11 +66,13 @@ class LeftOut(Answer):
 class Done(Answer):
     runs: list[int] = Field(description="The new runs of a rerun, or else those acted on")
     refused: list[LeftOut]
+    past: int | None = Field(description="Null unless `most` has left some")
+    turn: datetime | None = Field(description="When the next rerun would begin")
 
     @classmethod
     def of(cls, done: bulk.Done) -> Self:
         refused = [LeftOut(run=run, cause=why) for run, why in done.refused]
-        return cls(runs=[run.pk for run in done.runs], refused=refused)
+        return cls(runs=[run.pk for run in done.runs], refused=refused, past=done.past, turn=done.turn)
 
 
 @router.post("/runs/start", response={201: Items[Run]})
@@ -78,11 +91,10 @@ def preview_runs(request: Call, body: PreviewOf) -> Preview:
 
 @router.post("/runs/rerun", response=Done)
 def rerun_runs(request: Call, body: RerunMany) -> Done:
-    return Done.of(
-        bulk.rerun(request.auth, body.parsed(), up_to=body.up_to, per_minute=body.per_minute, current=body.current)
-    )
+    given = body.model_dump(include={"up_to", "per_minute", "current", "turn"})
+    return Done.of(bulk.rerun(request.auth, body.parsed(), part=body.part, **given))
 
 
 @router.post("/runs/cancel", response=Done)
 def cancel_runs(request: Call, body: CancelMany) -> Done:
-    return Done.of(bulk.cancel(request.auth, body.parsed(), up_to=body.up_to, reason=body.reason))
+    return Done.of(bulk.cancel(request.auth, body.parsed(), up_to=body.up_to, reason=body.reason, part=body.part))

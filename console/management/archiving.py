@@ -1,9 +1,7 @@
 """What the commands `archive`, `unarchive` and `purge` share."""
 
-import contextlib
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.core.management.base import CommandError
@@ -15,7 +13,6 @@ from console.management.terminal import counted, when
 
 POLL_SECONDS = 0.1
 STALLED_SECONDS = 3  # a worker that has just died still counts as alive
-LINE_SECONDS = 5
 PAST = {"archive": "Archived", "restore": "Restored", "delete": "Deleted"}
 
 
@@ -56,7 +53,7 @@ class ArchivalCommand(ClientCommand):
         """Watch the workers, or do the chunks where they do not. Ctrl-C cancels it."""
         path, moved_at = route("archivals", archival["id"]), time.monotonic()
         try:
-            with self._bar(archival["total"]) as show:
+            with self.err.bar("Runs", archival["total"]) as show:
                 while not archival["finished_at"]:
                     if not archival["workers"] or time.monotonic() - moved_at > STALLED_SECONDS:
                         archival = self.client.post(f"{path}/advance")
@@ -69,24 +66,3 @@ class ArchivalCommand(ClientCommand):
             self.err.say(f"Cancelled after {counted(self.client.post(f'{path}/cancel')['done'], 'run')}.")
             raise
         return archival
-
-    @contextlib.contextmanager
-    def _bar(self, total: int) -> Iterator[Callable[[int], None]]:
-        """On a terminal a bar, and in a log a line now and then."""
-        if self.err.live:
-            from rich.progress import MofNCompleteColumn, Progress
-
-            columns = *Progress.get_default_columns(), MofNCompleteColumn()
-            with Progress(*columns, console=self.err.console(), transient=True) as progress:
-                task = progress.add_task("Runs", total=total)
-                yield lambda done: progress.update(task, completed=done)
-            return
-        said_at = time.monotonic()
-
-        def say(done: int) -> None:
-            nonlocal said_at
-            if time.monotonic() - said_at > LINE_SECONDS:
-                said_at = time.monotonic()
-                self.err.say(f"{done:,} of {total:,}")
-
-        yield say

@@ -1,6 +1,7 @@
 """Arguments that several commands take. A wrong one is wrong usage: exit status 2."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
 
 from hyperdrive.errors import Refused
 
@@ -82,6 +83,13 @@ def text_in(path: str) -> str:
     from workflows.spec import files
 
     return files.read(path)
+
+
+def save_as(file: Path, content: bytes) -> None:
+    try:
+        file.write_bytes(content)
+    except OSError as error:
+        raise Refused(f"{file} cannot be written: {error.strerror}") from None
 
 
 def add_run(parser: ArgumentParser, *, optional: bool = False) -> None:

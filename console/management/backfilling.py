@@ -2,6 +2,7 @@
 
 import time
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
 from django.core.management.base import CommandError
@@ -10,6 +11,7 @@ from console.management.arguments import as_mapping, pair, positive, single_name
 from console.management.base import ClientCommand
 from console.management.client import route
 from console.management.terminal import counted, when
+from console.management.watching import patiently
 
 POLL_SECONDS = 0.25
 
@@ -58,8 +60,9 @@ def launch(command: ClientCommand, args: Namespace, path: str, body: dict[str, o
 
 
 def follow(command: ClientCommand, number: int) -> None:
+    look = partial(command.client.get, route("backfills", number))
     with command.err.busy("Waiting") as spinner:
-        while not (backfill := command.client.get(route("backfills", number)))["finished_at"]:
+        while not (backfill := patiently(look, command.err))["finished_at"]:
             if spinner:
                 spinner.update(f"Backfill {number} is {backfill['state']}: {tally(backfill)}")  # type: ignore[attr-defined]
             time.sleep(POLL_SECONDS)

@@ -9,6 +9,7 @@ from console.management.base import ClientCommand
 from console.management.terminal import counted, took, when
 from hyperdrive.errors import Refused
 
+AT_A_TIME = 250  # runs in one call, between which the bar moves
 RUN_COLUMNS: dict[str, Any] = {
     "run": "id",
     "workflow": "workflow",
@@ -55,13 +56,27 @@ class SelectingCommand(ClientCommand):
             return
         if not args.yes:
             self._confirm(f"{action} {counted(count, 'run')}")
-        with self.err.busy(f"Working through {counted(count, 'run')}"):
-            done = self.client.post(f"runs/{action}", {**selection, **options, "up_to": preview["up_to"]})
+        done = self._in_parts(f"runs/{action}", {**selection, **options, "up_to": preview["up_to"]}, count)
         self.out.say(f"{past} {counted(len(done['runs']), 'run')}.", done)
         for refused in done["refused"]:
             self.err.say(f"Run {refused['run']}: {refused['cause']}")
         if done["refused"]:
             raise Refused(f"Could not {action} {counted(len(done['refused']), 'run')}.")
+
+    def _in_parts(self, path: str, body: dict[str, object], count: int) -> dict[str, list[Any]]:
+        runs: list[int] = []
+        refused: dict[int, Any] = {}
+        onward: dict[str, object] = {"most": AT_A_TIME}
+        with self.err.bar("Runs", count) as show:
+            while True:
+                part = self.client.post(path, body | onward)
+                runs += part["runs"]
+                refused |= {each["run"]: each for each in part["refused"]}
+                show(len(runs) + len(refused))
+                if not part["past"]:
+                    return {"runs": runs, "refused": list(refused.values())}
+                # Runs that refuse a cancel still match, so a part of nothing else would come again and again.
+                onward = {"most": AT_A_TIME if part["runs"] else None, "past": part["past"], "turn": part["turn"]}
 
     def _confirm(self, what: str) -> None:
         if not sys.stdin.isatty():

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 # C0 and C1 codes, what breaks a line, what reorders it, and bytes of the command line that were not UTF-8
 CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 COLOUR = re.compile(r"(\x1b\[[0-9;]*m|\r)")
+LINE_SECONDS = 5
 WIDEST = 80  # a longer cell pushes the rest of its own row aside
 STYLES = {
     "succeeded": "green",
@@ -113,6 +115,27 @@ class Terminal:
         """The spinner of `busy`, with an amount that the caller keeps up to date."""
         with self.busy(doing) as spinner:
             yield lambda amount: spinner and spinner.update(f"{doing}: {words(amount)}")  # type: ignore[attr-defined]
+
+    @contextmanager
+    def bar(self, what: str, total: int) -> Iterator[Callable[[int], None]]:
+        """Shows how many are done: on a terminal as a bar, and in a log as a line now and then."""
+        if self.live:
+            from rich.progress import MofNCompleteColumn, Progress
+
+            columns = *Progress.get_default_columns(), MofNCompleteColumn()
+            with Progress(*columns, console=self.console(), transient=True) as progress:
+                task = progress.add_task(what, total=total)
+                yield lambda done: progress.update(task, completed=done)
+            return
+        said_at = time.monotonic()
+
+        def say(done: int) -> None:
+            nonlocal said_at
+            if time.monotonic() - said_at > LINE_SECONDS:
+                said_at = time.monotonic()
+                self.say(f"{done:,} of {total:,}")
+
+        yield say
 
     def write(self, text: str) -> None:
         self.stream.write(text, style_func=str, ending="")

@@ -1,8 +1,10 @@
 from argparse import Namespace
+from typing import Any
 
 from console.management.arguments import positive, single_name
 from console.management.base import VerbCommand
 from console.management.client import route
+from console.management.terminal import when
 
 JOB = (("run", positive, "RUN"), ("job", single_name, "JOB"))
 
@@ -19,7 +21,9 @@ class Command(VerbCommand):
 
     def list(self, args: Namespace) -> None:
         """List what waits in your projects."""
-        columns = ("run", "workflow", "job", "item", "role", "asked_at", "question")
+        columns: dict[str, Any] = {name: name for name in ("run", "workflow", "job")}
+        columns |= {"item": lambda asked: asked["item"] or None, "role": "role"}
+        columns |= {"asked": lambda asked: when(asked["asked_at"]), "question": "question"}
         self.out.table(self.client.items("approvals"), columns, "Nothing waits for an approval.")
 
     def approve(self, args: Namespace) -> None:

@@ -1,11 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from console.management.arguments import project_or_workflow_path
+from console.management.arguments import project_or_workflow_path, save_as
 from console.management.base import ClientCommand
 from console.management.client import route
 from console.management.terminal import counted
-from hyperdrive.errors import Refused
 
 
 class Command(ClientCommand):
@@ -27,10 +26,7 @@ class Command(ClientCommand):
             self.parser.error("--format and --output go together, and without --to")
         if args.format:
             query = {"everything": args.everything, "format": args.format}
-            try:
-                args.output.write_bytes(self.client.send("GET", route("export", args.path), query=query).body)
-            except OSError as error:
-                raise Refused(f"{args.output} cannot be written: {error.strerror}") from None
+            save_as(args.output, self.client.send("GET", route("export", args.path), query=query).body)
             self.out.say(f"Wrote {args.output}.")
             return
         if args.to:

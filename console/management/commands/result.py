@@ -1,10 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from console.management.arguments import add_run, positive, single_name
+from console.management.arguments import add_run, positive, save_as, single_name
 from console.management.base import ClientCommand
 from console.management.client import route
-from hyperdrive.errors import Refused
 
 ENDINGS = (".csv", ".xlsx")
 
@@ -39,10 +38,7 @@ class Command(ClientCommand):
             self.parser.error(f"--output must end in {' or '.join(ENDINGS)}")
         with self.err.busy("Downloading"):
             reply = self.client.send("GET", f"{path}/download", query={**which, "format": ending[1:]})
-        try:
-            file.write_bytes(reply.body)
-        except OSError as error:
-            raise Refused(f"{file} cannot be written: {error.strerror}") from None
+        save_as(file, reply.body)
         self.out.say(f"Saved {file}.", {"file": str(file)})
 
 

@@ -4,6 +4,7 @@ from console.management.arguments import pool_path as topic_path
 from console.management.arguments import positive, project_path
 from console.management.base import VerbCommand
 from console.management.client import route
+from console.management.terminal import when
 
 TOPIC = ("topic", topic_path, "WS/TOPIC")
 PROJECT = ("project", project_path, "WS/PROJECT")
@@ -39,7 +40,8 @@ class Command(VerbCommand):
     def events(self, args: Namespace) -> None:
         """List a topic's latest events."""
         found = self.client.get(route("topics", args.topic, "events"), limit=args.limit)["items"]
-        columns = {"id": "id", "event": "event", "date": "day", "sent": "sent_at", "by": "sender", "body": "body"}
+        columns = {"id": "id", "event": "event", "date": "day", "sent": lambda event: when(event["sent_at"])}
+        columns |= {"by": "sender", "body": "body"}
         self.out.table(found, columns, "No event has been sent.")
 
     def send(self, args: Namespace) -> None:

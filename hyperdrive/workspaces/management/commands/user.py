@@ -7,6 +7,14 @@ from django.core.management.base import BaseCommand
 from hyperdrive.workspaces import access, accounts, users
 from hyperdrive.workspaces.management.passwords import read_password
 
+DONE = {
+    "add": "Added {}.",
+    "password": "Set the password of {}.",
+    "disable": "Disabled {}.",
+    "enable": "Enabled {}.",
+    "unlock": "Unlocked {}.",
+}
+
 
 class Command(BaseCommand):
     help = "List, add and mend accounts. Passwords are read from the terminal or standard input."
@@ -30,7 +38,8 @@ class Command(BaseCommand):
             for user in User.objects.select_related("directory_account", "service_account").order_by("username"):
                 notes = ["administrator"] * user.is_superuser + ["disabled"] * (not user.is_active)
                 self.stdout.write("\t".join([user.username, accounts.kind_of(user), *notes]))
-        elif action == "add":
+            return
+        if action == "add":
             users.create(actor, options["name"], read_password(), administrator=options["administrator"])
         elif action == "password":
             users.set_password(actor, accounts.find(options["name"]), read_password())
@@ -38,3 +47,4 @@ class Command(BaseCommand):
             users.unlock(actor, accounts.find(options["name"]))
         else:
             users.set_active(actor, accounts.find(options["name"]), action == "enable")
+        self.stdout.write(DONE[action].format(options["name"]))
