@@ -31,7 +31,7 @@ def options(edition: Edition) -> Answer:
     document = debugging.document(edition.request.user, edition.project, edition.name, _source(edition))
     form = forms.Form(auto_id="debug_%s", initial=edition.request.POST.dict())
     form.fields |= {f"param:{name}": Value(name, param) for name, param in document.params.items()}
-    form.fields["at"] = fields.text("Logical time", hint="YYYY-MM-DD hh:mm", help_text="Leave it empty for now.")
+    form.fields["at"] = fields.text("Logical time", hint="YYYY-MM-DD hh:mm", help_text="Empty means now.")
     form.fields["event"] = forms.CharField(
         label="Event", required=False, widget=forms.Textarea({"rows": 3}), help_text="JSON, for ${event.FIELD}."
     )

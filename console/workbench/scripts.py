@@ -10,8 +10,8 @@ from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from console import fields
-from console.pages import Request, ask, done, download, page
+from console import downloads, fields
+from console.pages import Request, ask, done, page
 from console.workbench import places
 from hyperdrive.errors import Refused
 from hyperdrive.workspaces import access, connections
@@ -198,7 +198,7 @@ def delete(request: Request, script_id: int) -> HttpResponse:
 @page
 def file(request: Request, script_id: int) -> HttpResponseBase:
     script = library.find(request.user, script_id)
-    return download([script.text], script.name)
+    return downloads.text([script.text], script.name)
 
 
 @page
@@ -212,7 +212,7 @@ def personal(request: Request) -> HttpResponse:
         label="One NAME=VALUE a line", required=False, initial=lines, widget=forms.Textarea({"rows": 8})
     )
     text = (
-        "Any of your scripts reads one as ${NAME}. A script's own line `--@set NAME=VALUE` wins. "
+        "Any of your scripts reads one as ${NAME}. A script's own line --@set NAME=VALUE wins. "
         "A run shows the values that it used, so keep passwords in secrets."
     )
     return ask(request, act, title="Your variables", text=text, button="Save", fields={"lines": field})

@@ -56,7 +56,7 @@ def start(request: Request, path: str) -> HttpResponse:
     workflow = definitions.find(request.user, path, Role.OPERATOR)
     document = workflow.document
     form: dict[str, forms.Field] = {f"param:{name}": Value(name, param) for name, param in document.params.items()}
-    form["at"] = fields.Moment("Logical time", "Leave it empty for now.", control.zone(workflow))
+    form["at"] = fields.Moment("Logical time", "Empty means now.", control.zone(workflow))
     if document.may_skip:
         form["force"] = forms.BooleanField(label="Force: run jobs even if their evidence exists", required=False)
     # The same form sent twice carries the same key, and so makes one run.

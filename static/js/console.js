@@ -85,7 +85,8 @@ addEventListener("htmx:afterSwap", ({ target }) => {
   if (target !== dialog) return;
   if (!dialog.open) dialog.showModal();
   // Enter alone must not destroy anything, so a dangerous button never starts with the focus.
-  const first = ["[aria-invalid]", ".body :is(input:not([type=hidden]), select, textarea)", ".primary", "[data-close]"];
+  const field = ".body :is(input:not([type=hidden], [type=radio]), [type=radio]:checked, select, textarea)";
+  const first = ["[aria-invalid]", field, ".primary", "[data-close]"];
   first.map((selector) => dialog.querySelector(selector)).find(Boolean)?.focus();
 });
 
@@ -108,7 +109,7 @@ addEventListener("click", (event) => {
 });
 
 // On a phone the tabs scroll sideways.
-const tab = document.querySelector(".page > .tabs [aria-current]");
+const tab = document.querySelector(".tabs [aria-current]");
 tab?.parentElement.scrollTo(tab.offsetLeft - innerWidth / 2, 0);
 
 // A wide table whose newest column is its last.

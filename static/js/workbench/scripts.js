@@ -83,6 +83,7 @@ function show(tab) {
   element("clash").hidden = true;
   if (tab) listConnections(tab);
   draw();
+  tab?.button.scrollIntoView({ block: "nearest", inline: "nearest" });
   tab?.editor.focus();
 }
 
