@@ -108,6 +108,7 @@ WHITENOISE_USE_FINDERS = True
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
+FORMAT_MODULE_PATH = "hyperdrive.formats"
 
 WEB_PROCESSES = env("HYPERDRIVE_WEB_PROCESSES", positive, 1)
 PUBLIC_URL = env("HYPERDRIVE_PUBLIC_URL", address, "")
