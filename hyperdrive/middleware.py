@@ -8,7 +8,6 @@ from django import db
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.urls import resolve
 
 log = logging.getLogger(__name__)
 
@@ -42,19 +41,3 @@ class Gate:
         return HttpResponse(
             "The database is unavailable. Try again shortly.\n", TEXT, 503, headers={"Retry-After": "2"}
         )
-
-
-def api_shortcut(respond: Callable[[HttpRequest], HttpResponseBase]) -> Callable[[HttpRequest], HttpResponseBase]:
-    """The API has no use for sessions, cookies or static files, whose middleware is a fifth of the cost of a call."""
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        if not request.path_info.startswith("/api/v1/"):
-            return respond(request)
-        request.resolver_match = route = resolve(request.path_info)
-        response: HttpResponseBase = route.func(request, **route.kwargs)
-        response["Content-Security-Policy"] = "default-src 'none'; frame-ancestors 'none'"
-        if isinstance(response, HttpResponse):
-            response["Content-Length"] = len(response.content)
-        return response
-
-    return middleware

@@ -76,7 +76,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "hyperdrive.middleware.Gate",
     "django.middleware.security.SecurityMiddleware",
-    "hyperdrive.middleware.api_shortcut",
+    "console.api.entry.middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -1,5 +1,6 @@
-"""The REST API is one module per subject, each with a `router`. A server loads them all, and a command one."""
+"""The REST API is one module per subject, each with a `router`. Each is loaded when it is first called."""
 
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -7,6 +8,7 @@ from functools import cache
 from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, ResolverMatch, URLPattern, URLResolver
 from django.urls.resolvers import RoutePattern
+from django.views.decorators.http import require_safe
 from ninja import NinjaAPI
 from ninja.operation import Operation
 from ninja.renderers import JSONRenderer
@@ -53,6 +55,9 @@ SUBJECTS = {
     "browsing": "databases folders",
 }
 
+_loading = threading.Lock()
+_resolvers: dict[str, URLResolver] = {}
+
 
 class Renderer(JSONRenderer):
     def render(self, request: HttpRequest, data: object, *, response_status: int) -> bytes:
@@ -88,15 +93,31 @@ def assemble(subjects: Iterable[str]) -> tuple[Api, list[URLPattern]]:
     return api, calls
 
 
+@cache
+def whole() -> tuple[Api, list[URLPattern]]:
+    with _loading:
+        return assemble(SUBJECTS)
+
+
 def resolve(path: str) -> ResolverMatch:
-    """What the server would find for this path below /api/v1, loading no subject that cannot have it."""
+    """The call at this path below /api/v1. No subject is loaded that cannot have it."""
+    word = path.split("/")[1]
     for subject, beginnings in SUBJECTS.items():
-        if path.split("/")[1] in beginnings.split():
+        if word in beginnings.split():
             with suppress(Resolver404):
                 return _resolver(subject).resolve(path)
-    return ResolverMatch(refusals.guarded(refusals.unknown_path), (), {})
+    return ResolverMatch(refusals.guarded(_openapi if path == "/openapi.json" else refusals.unknown_path), (), {})
 
 
-@cache
 def _resolver(subject: str) -> URLResolver:
-    return URLResolver(RoutePattern("/"), assemble([subject])[1])
+    if subject not in _resolvers:
+        with _loading:
+            _resolvers[subject] = URLResolver(RoutePattern("/"), assemble([subject])[1])
+    return _resolvers[subject]
+
+
+@require_safe
+def _openapi(request: HttpRequest) -> HttpResponse:
+    from console.api.openapi import describe
+
+    return HttpResponse(describe(whole()[0]), content_type="application/json")

@@ -1,19 +1,23 @@
-"""`hyperdrive up`. This process loads all the code once and forks each role from it, so that they share its memory."""
+"""`hyperdrive up`. This process loads what the roles have in common and forks each, so that they share its memory."""
 
 import gc
 import logging
+import os
 import signal
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
+import psutil
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.utils.module_loading import import_string
 
+from hyperdrive.database.base import disconnect
 from hyperdrive.errors import Refused
 from hyperdrive.home import Home
-from hyperdrive.stack import backups, demo, roles, schema
+from hyperdrive.stack import backups, demo, faults, roles, schema
 from hyperdrive.stack.postgres import Postgres
 from hyperdrive.stack.redis import Redis
 from hyperdrive.stack.server import Server
@@ -42,12 +46,12 @@ def up(host: str, port: int, *, slots: int, with_demo: bool, paused: bool, backu
             if private:
                 servers.append(_launch(kind, home))
                 started.callback(servers[-1].stop)
-        stages = _roles(web, slots)
-        roles.preload()
         for server in servers:
             server.wait_ready()
         database = next((server for server in servers if isinstance(server, Postgres)), None)
-        _prepare_database(database if backup else None, with_demo, paused)
+        with _meanwhile(lambda: _prepare_database(database if backup else None, with_demo, paused)):
+            stages = _roles(web, slots)
+            roles.preload()
         web.listen()
         gc.freeze()  # a collection in a fork would write to, and so copy, every page of objects
         supervisor = Supervisor([*stages, [_watched(server) for server in servers]])
@@ -61,6 +65,34 @@ def _launch(kind: type[Server], home: Home) -> Server:
     except OSError as error:
         raise Refused(f"Cannot start {kind.name} in {home.path}: {error}.") from None
     return server
+
+
+@contextmanager
+def _meanwhile(work: Callable[[], None]) -> Iterator[None]:
+    """Do the work in a fork, and end if it fails. Migrating leaves tens of MiB behind that Python never gives back."""
+
+    def explained() -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            with suppress(KeyboardInterrupt):
+                work()
+        except Exception as error:
+            if not (cause := str(error) if isinstance(error, Refused) else faults.explain(error)):
+                raise
+            print(cause, file=sys.stderr, flush=True)
+            sys.exit(1)
+
+    disconnect()
+    helper = psutil.Process(fork(explained, orphaned=signal.SIGKILL))
+    try:
+        yield
+        failed = os.waitpid(helper.pid, 0)[1]
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            helper.send_signal(signal.SIGINT)
+            helper.wait()
+    if failed:
+        sys.exit(1)
 
 
 def _prepare_database(to_back_up: Postgres | None, with_demo: bool, paused: bool) -> None:

@@ -1,6 +1,7 @@
 """The web process: gunicorn, embedded, on a socket that is claimed before anything slow happens."""
 
 import errno
+import gc
 import ipaddress
 import signal
 import socket
@@ -55,11 +56,7 @@ class Web(BaseApplication):
         return f"http://{self._name}:{self.port}/"
 
     def listen(self) -> None:
-        """Load everything that a request needs, then take connections. They wait in line until `run`."""
-        with warnings.catch_warnings(action="ignore"):  # whitenoise misses STATIC_ROOT, which its finders replace
-            self.handler = WSGIHandler()
-        self._rehearse("/login/")  # imports every view and compiles the base templates
-        disconnect()
+        """Take connections. They wait in line until `run`."""
         with self._refusing():
             self.socket.listen(2048)
 
@@ -67,6 +64,7 @@ class Web(BaseApplication):
         options: dict[str, Any] = {
             "bind": f"fd://{self.socket.fileno()}",
             "workers": settings.WEB_PROCESSES,
+            "preload_app": settings.WEB_PROCESSES > 1,  # to share it; a lone process would only copy it
             "worker_class": "gthread",
             "threads": THREADS,
             "keepalive": 75,  # longer than a proxy's or a polling client's, so that they close first
@@ -84,6 +82,12 @@ class Web(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
+        """All that a page needs."""
+        with warnings.catch_warnings(action="ignore"):  # whitenoise misses STATIC_ROOT, which its finders replace
+            self.handler = WSGIHandler()
+        self._rehearse("/login/")  # imports every view and compiles the base templates
+        disconnect()
+        gc.freeze()
         return self.handler
 
     def run(self) -> None:

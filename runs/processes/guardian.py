@@ -2,17 +2,20 @@
 
 The worker keeps a ledger of its running jobs in a file that both have open. The guardian sleeps on a pipe that only
 the worker holds, and reads the ledger once that pipe closes. So a job costs it no work and no wake-up.
+It sleeps as a shell, which takes a twentieth of Python's memory.
 """
 
 import os
 import shutil
-import signal
 import struct
 import subprocess
 import sys
 import tempfile
 
+from runs.processes import tree
+
 ENTRY = struct.Struct("32sq")  # the attempt's marker, and its first process's id
+SLEEP = 'trap "" TERM INT HUP; read -r nothing; exec "$@"'
 
 
 class Guardian:
@@ -38,7 +41,7 @@ class Guardian:
 
     def _start(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, *self._arguments],
+            ["/bin/sh", "-c", SLEEP, "guardian", sys.executable, "-P", "-m", __name__, *self._arguments],
             stdin=subprocess.PIPE,
             pass_fds=[self._ledger.fileno()],
             start_new_session=True,  # out of reach of a signal to the worker's process group
@@ -46,13 +49,8 @@ class Guardian:
 
 
 def guard(ledger: int, grace: float, work_folder: str) -> None:
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
-    sys.stdin.buffer.read()
     entries = ENTRY.iter_unpack(os.pread(ledger, os.fstat(ledger).st_size, 0))
     if roots := {marker.decode(): pid for marker, pid in entries if any(marker)}:
-        from runs.processes import tree  # not before it is needed, to stay small
-
         tree.end(roots, grace)
     shutil.rmtree(work_folder, ignore_errors=True)
 

@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.test import Client, RequestFactory
 from django.urls import URLResolver, get_resolver
 
-from console.api.urls import api
+from console.api import assembly
 from hyperdrive.workspaces import tokens
 from hyperdrive.workspaces.models import AuditEntry
 from tests.access import rules
@@ -87,12 +87,14 @@ def patterns(resolver=None, prefix=""):
             yield from patterns(entry, pattern)
         else:
             yield pattern
+    if not resolver:
+        yield from (f"api/v1/{call}" for call in [*(call.pattern for call in assembly.whole()[1]), "openapi.json", ""])
 
 
 def visits(world):
     """A page is asked with GET and POST, since a view may take either. The API says which methods it has."""
     methods = {}
-    for path, operations in api.get_openapi_schema(path_prefix="/api/v1/")["paths"].items():
+    for path, operations in assembly.whole()[0].get_openapi_schema(path_prefix="/api/v1/")["paths"].items():
         methods[re.sub(r"\{\w+\}", "*", path[1:])] = [method.upper() for method in operations]
     seen = set()
     for pattern in patterns():

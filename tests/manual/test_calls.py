@@ -10,7 +10,7 @@ import pytest
 from django.urls import is_valid_path
 
 from console.api.openapi import describe
-from console.api.urls import api
+from console.api import assembly
 from tests.manual.pages import PAGES, PROSE, SPANS, shell_lines
 
 METHOD = "(?:GET|POST|PUT|PATCH|DELETE)"
@@ -23,7 +23,7 @@ OUTSIDE = {("GET", "/healthz")}
 @pytest.fixture(scope="module")
 def calls():
     """By method and path, the names that its query and its body take."""
-    description = json.loads(describe(api))
+    description = json.loads(describe(assembly.whole()[0]))
 
     def body(call):
         schema = json.dumps(call.get("requestBody", {}))

@@ -6,7 +6,7 @@ import re
 import pytest
 from ninja.openapi.schema import OpenAPISchema
 
-from console.api.urls import api
+from console.api import assembly
 from tests.console.api.conftest import Caller
 
 
@@ -33,6 +33,7 @@ def test_every_call_is_described_as_it_would_be_alone(description):
         named = re.findall(r'"#/components/schemas/((?!error\.|spec\.|connection\.)[^"]+)"', json.dumps(call))
         return [(schemas[name].get("properties", {}).keys(), fields(schemas[name], schemas)) for name in named]
 
+    api, _ = assembly.whole()
     alone, whole = OpenAPISchema(api, "/api/v1/"), description["components"]["schemas"]
     alone.all_operation_ids.clear()
     described = {call["operationId"]: call for _, _, call in operations(description)}

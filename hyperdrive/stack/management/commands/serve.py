@@ -1,4 +1,3 @@
-import gc
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
