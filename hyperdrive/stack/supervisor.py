@@ -1,5 +1,6 @@
 """Keeps child processes running, and stops them in order."""
 
+import gc
 import logging
 import math
 import os
@@ -58,6 +59,7 @@ class Supervisor:
     def run(self, started: Callable[[], None]) -> None:
         for number in (*stop_signals(), signal.SIGCHLD):
             signal.signal(number, lambda number, _: self.signals.put(number))
+        gc.freeze()  # a collection in a fork would write to, and so copy, every page of objects
         try:
             self._tend()
             started()
@@ -80,7 +82,8 @@ class Supervisor:
             if not told and waited > 1:
                 told = True
                 advice = " Interrupt again to stop sooner." if self.asked < 2 and running[-1].hurry_signal else ""
-                log.info("Waiting for %s.%s", " and ".join(child.waits_for or child.name for child in running), advice)
+                awaited = dict.fromkeys(child.waits_for or child.name for child in running)
+                log.info("Waiting for %s.%s", " and ".join(awaited), advice)
             if not hurried and self.asked > 1:
                 hurried = True
                 for child in running:

@@ -1,6 +1,5 @@
 """`hyperdrive up`. This process loads what the roles have in common and forks each, so that they share its memory."""
 
-import gc
 import logging
 import os
 import signal
@@ -22,7 +21,7 @@ from hyperdrive.stack.postgres import Postgres
 from hyperdrive.stack.redis import Redis
 from hyperdrive.stack.server import Server
 from hyperdrive.stack.supervisor import Child, Supervisor, fork, stop_signals
-from hyperdrive.stack.web import FINISH_SECONDS, Web
+from hyperdrive.stack.web import Web
 
 log = logging.getLogger(__name__)
 
@@ -50,11 +49,10 @@ def up(host: str, port: int, *, slots: int, with_demo: bool, paused: bool, backu
             server.wait_ready()
         database = next((server for server in servers if isinstance(server, Postgres)), None)
         with _meanwhile(lambda: _prepare_database(database if backup else None, with_demo, paused)):
-            stages = _roles(web, slots)
+            engine = _engine(web, slots)
             roles.preload()
-        web.listen()
-        gc.freeze()  # a collection in a fork would write to, and so copy, every page of objects
-        supervisor = Supervisor([*stages, [_watched(server) for server in servers]])
+        # The web server stops after the worker, since a job may call the API until it ends.
+        supervisor = Supervisor([engine, web.listen(), [_watched(server) for server in servers]])
         supervisor.run(lambda: print(f"Hyperdrive is up at {web.url} (Ctrl-C stops it)", flush=True))
 
 
@@ -110,19 +108,17 @@ def _prepare_database(to_back_up: Postgres | None, with_demo: bool, paused: bool
             demo.load()
 
 
-def _roles(web: Web, slots: int) -> list[list[Child]]:
+def _engine(web: Web, slots: int) -> list[Child]:
     schedule = import_string("sensors.scheduler.schedule")
     work = import_string("runs.worker.work")
 
     def forked(role: str, act: Callable[[], None]) -> Callable[[], int]:
         def begin() -> None:
             roles.assume(role)
-            if role != "serve":
-                web.socket.close()
+            web.socket.close()
             act()
 
-        # If `up` is killed the port must be free at once, but a worker still has jobs to see to their end.
-        return lambda: fork(begin, orphaned=signal.SIGKILL if role == "serve" else signal.SIGTERM)
+        return lambda: fork(begin, orphaned=signal.SIGTERM)  # not KILL: a worker still has jobs to see to their end
 
     scheduler = Child("the scheduler", forked("runscheduler", schedule), hurry_signal=signal.SIGTERM, patience=20)
     worker = Child(
@@ -132,15 +128,7 @@ def _roles(web: Web, slots: int) -> list[list[Child]]:
         patience=settings.DRAIN_SECONDS + settings.KILL_GRACE_SECONDS + 10,
         waits_for=f"running jobs to finish (up to {settings.DRAIN_SECONDS:g} s)",
     )
-    server = Child(
-        "the web server",
-        forked("serve", web.run),
-        hurry_signal=signal.SIGQUIT,
-        patience=FINISH_SECONDS + 5,
-        waits_for="open web requests",
-    )
-    # The web server goes last, since a job may call the API until it ends.
-    return [[scheduler, worker], [server]]
+    return [scheduler, worker]
 
 
 def _watched(server: Server) -> Child:

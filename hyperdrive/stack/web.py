@@ -1,27 +1,19 @@
-"""The web process: gunicorn, embedded, on a socket that is claimed before anything slow happens."""
+"""The web server's socket, which is claimed before anything slow happens, and the processes that serve it."""
 
 import errno
-import gc
 import ipaddress
 import signal
 import socket
-import warnings
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
-from wsgiref.util import setup_testing_defaults
 
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
-from gunicorn.app.base import BaseApplication
 
-from hyperdrive.database.base import DatabaseWrapper, disconnect
 from hyperdrive.errors import Refused
-from hyperdrive.stack.processes import end_with
-
-THREADS = 16  # a connection that a browser opens ahead of need holds one for a few seconds
-FINISH_SECONDS = 10  # for the requests under way at a stop
+from hyperdrive.stack import roles
+from hyperdrive.stack.serving import FINISH_SECONDS, Application
+from hyperdrive.stack.supervisor import Child, fork
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,7 +27,7 @@ def _port(text: str) -> int:
     return int(text)
 
 
-class Web(BaseApplication):
+class Web:
     def __init__(self, host: str, port: int) -> None:
         self.host, self.port = host.strip("[]"), port
         with self._refusing():
@@ -49,58 +41,29 @@ class Web(BaseApplication):
         # Other machines may know this one by any name, unless the settings list them.
         anywhere = not self.address.is_loopback and not settings.NAMED_HOSTS
         settings.ALLOWED_HOSTS = ["*"] if anywhere else [*settings.ALLOWED_HOSTS, self._name]
-        super().__init__()
 
     @property
     def url(self) -> str:
         return f"http://{self._name}:{self.port}/"
 
-    def listen(self) -> None:
-        """Take connections. They wait in line until `run`."""
+    def listen(self) -> list[Child]:
+        """Take connections. They wait in line until a supervisor has started these processes."""
         with self._refusing():
             self.socket.listen(2048)
+        return [
+            Child(
+                "the web server",
+                lambda: fork(self._serve, orphaned=signal.SIGKILL),  # so that the port is free at once
+                hurry_signal=signal.SIGQUIT,
+                patience=FINISH_SECONDS + 5,
+                waits_for="open web requests",
+            )
+            for _ in range(settings.WEB_PROCESSES)
+        ]
 
-    def load_config(self) -> None:
-        options: dict[str, Any] = {
-            "bind": f"fd://{self.socket.fileno()}",
-            "workers": settings.WEB_PROCESSES,
-            "preload_app": settings.WEB_PROCESSES > 1,  # to share it; a lone process would only copy it
-            "worker_class": "gthread",
-            "threads": THREADS,
-            "keepalive": 75,  # longer than a proxy's or a polling client's, so that they close first
-            "graceful_timeout": FINISH_SECONDS,
-            "limit_request_line": 8190,
-            "forwarded_allow_ips": ",".join(settings.TRUSTED_PROXIES),
-            "forwarder_headers": "",
-            "control_socket_disable": True,
-            "proc_name": "hyperdrive serve",
-            "loglevel": "warning",
-            "post_fork": lambda arbiter, worker: end_with(worker.ppid, signal.SIGKILL),
-            "post_worker_init": lambda worker: self._rehearse("/healthz"),
-        }
-        for name, value in options.items():
-            self.cfg.set(name, value)
-
-    def load(self) -> Any:
-        """All that a page needs."""
-        with warnings.catch_warnings(action="ignore"):  # whitenoise misses STATIC_ROOT, which its finders replace
-            self.handler = WSGIHandler()
-        self._rehearse("/login/")  # imports every view and compiles the base templates
-        disconnect()
-        gc.freeze()
-        return self.handler
-
-    def run(self) -> None:
-        disconnect()
-        DatabaseWrapper.watchful = True
-        self.socket.detach()  # gunicorn closes it
-        super().run()
-
-    def _rehearse(self, path: str) -> None:
-        """Make a request of our own, so that the first user's does not pay for whatever is loaded on first use."""
-        environ = {"PATH_INFO": path, "HTTPS": "on"}
-        setup_testing_defaults(environ)
-        self.handler(environ, lambda *_: None).close()  # type: ignore[arg-type]
+    def _serve(self) -> None:
+        roles.assume("serve")
+        Application(self.socket).run()
 
     @property
     def _name(self) -> str:

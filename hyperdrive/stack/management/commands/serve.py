@@ -2,7 +2,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from hyperdrive.database.base import disconnect
 from hyperdrive.stack import web
+from hyperdrive.stack.supervisor import Supervisor
 
 
 class Command(BaseCommand):
@@ -14,7 +16,6 @@ class Command(BaseCommand):
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         server = web.Web(host, port)
-        server.listen()
-        print(f"Hyperdrive is serving at {server.url}", flush=True)
-        gc.freeze()
-        server.run()
+        processes = server.listen()
+        disconnect()
+        Supervisor([processes]).run(lambda: print(f"Hyperdrive is serving at {server.url}", flush=True))
