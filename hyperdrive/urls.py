@@ -4,7 +4,6 @@ from django.contrib import admin
 from django.urls import include, path
 
 urlpatterns = [
-    path("", include("console.api.health")),
     path("admin/", admin.site.urls),
     path("", include("console.urls")),
 ]

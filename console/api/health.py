@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.urls import path
 from django.views.decorators.http import require_safe
 from ninja import Query, Router
 from pydantic import Field
@@ -60,4 +59,4 @@ def metrics(request: HttpRequest) -> HttpResponse:
     return HttpResponse(render(user), "text/plain; version=0.0.4; charset=utf-8")
 
 
-urlpatterns = [path("healthz", guarded(healthz), name="healthz"), path("metrics", guarded(metrics), name="metrics")]
+PROBES = {"/healthz": guarded(healthz), "/metrics": guarded(metrics)}

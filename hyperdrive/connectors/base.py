@@ -39,7 +39,7 @@ Authority = Annotated[str, Field(title="CA certificate", description="PEM of a p
 
 
 class Connector(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
 
     label: ClassVar[str]
     credential: ClassVar[re.Pattern[str]] = CREDENTIAL

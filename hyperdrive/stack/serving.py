@@ -9,7 +9,6 @@ import select
 import socket
 import warnings
 from typing import Any
-from wsgiref.util import setup_testing_defaults
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
@@ -45,13 +44,9 @@ class Application(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        """Makes requests of its own, so that the first user's does not pay for whatever is loaded on first use."""
+        """Pages are loaded by the first that is asked for. A server that only scripts call is spared their memory."""
         with warnings.catch_warnings(action="ignore"):  # whitenoise misses STATIC_ROOT, which its finders replace
             handler = WSGIHandler()
-        for path in ("/login/", "/healthz"):
-            environ = {"PATH_INFO": path, "HTTPS": "on"}
-            setup_testing_defaults(environ)
-            handler(environ, lambda *_: None).close()  # type: ignore[arg-type]
         gc.freeze()
         return handler
 

@@ -51,6 +51,8 @@ def up(host: str, port: int, *, slots: int, with_demo: bool, paused: bool, backu
         with _meanwhile(lambda: _prepare_database(database if backup else None, with_demo, paused)):
             engine = _engine(web, slots)
             roles.preload()
+        import_string("runs.health.check")()  # what a first connection sets up, each fork would set up again
+        disconnect()
         # The web server stops after the worker, since a job may call the API until it ends.
         supervisor = Supervisor([engine, web.listen(), [_watched(server) for server in servers]])
         supervisor.run(lambda: print(f"Hyperdrive is up at {web.url} (Ctrl-C stops it)", flush=True))

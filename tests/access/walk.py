@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.test import Client, RequestFactory
 from django.urls import URLResolver, get_resolver
 
-from console.api import assembly
+from console.api import assembly, health
 from hyperdrive.workspaces import tokens
 from hyperdrive.workspaces.models import AuditEntry
 from tests.access import rules
@@ -88,6 +88,7 @@ def patterns(resolver=None, prefix=""):
         else:
             yield pattern
     if not resolver:
+        yield from (path[1:] for path in health.PROBES)
         yield from (f"api/v1/{call}" for call in [*(call.pattern for call in assembly.whole()[1]), "openapi.json", ""])
 
 
