@@ -15,7 +15,7 @@ from django.conf import settings
 
 from runs.executors import Context
 from runs.outcomes import Done, Failed
-from runs.processes import laying, outputs, tree
+from runs.processes import laying, outputs, standby, tree
 from runs.processes.watch import Watch
 
 INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR", "JAVA_HOME")
@@ -54,30 +54,24 @@ class Child:
         self._hand_over(path)
         return path
 
-    def run(self, argv: Sequence[str], environment: Mapping[str, str]) -> Done | Failed:
+    def run(self, argv: Sequence[str], environment: Mapping[str, str], *, lone: bool = False) -> Done | Failed:
+        """With `lone`, `argv` is a shell, and ends with a command that replaces it."""
         context = self._context
-        reader, writer = os.pipe()
-        with contextlib.ExitStack() as stack:
-            stack.callback(os.close, reader)
-            stack.callback(context.guard, None)
-            context.guard(0)
+        environment = self._environment(environment)
+        order = standby.order(argv[-1], self.folder, environment) if lone and not self._account else None
+        try:
             try:
-                process = subprocess.Popen(
-                    argv,
-                    stdin=subprocess.DEVNULL,
-                    stdout=writer,
-                    stderr=writer,
-                    cwd=self.folder,
-                    env=self._environment(environment),
-                    start_new_session=True,
-                    **identity(context.os_user),
-                )
+                process, reader = (order and self._take_over(order)) or self._start(argv, environment)
             except OSError as error:
                 return Failed(f"{argv[0]} could not be started: {error.strerror}")
+            try:
+                if order:
+                    standby.provide(_inherited())
+                status = Watch(process, reader, context).follow()
             finally:
-                os.close(writer)
-            context.guard(process.pid)
-            status = Watch(process, reader, context).follow()
+                os.close(reader)
+        finally:
+            context.guard(None)
         if status is None:
             return Failed(context.interruption() or "Stopped")
         if status:
@@ -92,10 +86,39 @@ class Child:
                 return
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def _start(self, argv: Sequence[str], environment: Mapping[str, str]) -> tuple[subprocess.Popen[bytes], int]:
+        """The process, and where to read its output."""
+        self._context.guard(0)
+        reader, writer = os.pipe()
+        try:
+            process = subprocess.Popen(
+                argv,
+                stdin=subprocess.DEVNULL,
+                stdout=writer,
+                stderr=writer,
+                cwd=self.folder,
+                env={**_inherited(), **environment},
+                start_new_session=True,
+                **identity(self._context.os_user),
+            )
+        except BaseException:
+            os.close(reader)
+            raise
+        finally:
+            os.close(writer)
+        self._context.guard(process.pid)
+        return process, reader
+
+    def _take_over(self, order: bytes) -> tuple[subprocess.Popen[bytes], int] | None:
+        if shell := standby.take():
+            self._context.guard(shell.process.pid)
+            if shell.become(order):
+                return shell.process, shell.output
+        return None
+
     def _environment(self, own: Mapping[str, str]) -> dict[str, str]:
         context, account = self._context, self._account
         return {
-            **_inherited(),
             **({"HOME": account.pw_dir, "USER": account.pw_name, "LOGNAME": account.pw_name} if account else {}),
             **own,
             "HYPERDRIVE_RUN_ID": str(context.values.run_id),
