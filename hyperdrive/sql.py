@@ -8,9 +8,11 @@ import contextlib
 import hashlib
 import logging
 import re
+import threading
 from collections import namedtuple
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from functools import cached_property
 from typing import Any
 
 import psycopg
@@ -26,9 +28,32 @@ logger = logging.getLogger(__name__)
 
 # A plan is made once and kept, perhaps while a table is still empty, so it must never be one that reads a whole table.
 PLANNER = b"SET LOCAL enable_seqscan = off", b"SET LOCAL enable_bitmapscan = off"
+# Types that need no quoting, and so none of psycopg's look-ups.
+LITERALS: dict[type, Callable[[Any], bytes]] = {
+    type(None): lambda _: b"NULL",
+    bool: lambda value: b"true" if value else b"false",
+    int: lambda value: b"%d" % value,
+}
 
 _open: ContextVar["Batch | None"] = ContextVar("open_batch", default=None)
 _put_off: ContextVar[list[tuple["Statement", dict[str, Any]]] | None] = ContextVar("put_off", default=None)
+
+
+class _Thread(threading.local):
+    """Django's own way to a thread's connection asks whether an event loop runs, at the price of an exception."""
+
+    @cached_property
+    def database(self) -> Any:
+        return connections["default"]
+
+
+_thread = _Thread()
+
+
+def release_connection() -> None:
+    """Give back the connection that the ORM took in this thread, if it took one."""
+    if _thread.database.connection is not None:
+        _thread.database.close()
 
 
 class Statement:
@@ -54,8 +79,8 @@ class _Prepared:
 
     def call(self, values: dict[str, Any]) -> bytes:
         quote = self._adapters.as_literal
-        given = (values[name] for name in self._statement.parameters)
-        return self._statement.execute % tuple(b"NULL" if value is None else quote(value) for value in given)
+        given = map(values.__getitem__, self._statement.parameters)
+        return self._statement.execute % tuple([LITERALS.get(type(value), quote)(value) for value in given])
 
     def rows(self, result: PGresult) -> list[Any]:
         if not result.ntuples:
@@ -113,7 +138,10 @@ class Batch:
         calls = [(self._prepared(statement), values, answer) for statement, values, answer in waiting]
         opening = [] if self._begun else list(PLANNER)
         if self._connection.pgconn.transaction_status == TransactionStatus.IDLE:
-            opening.insert(0, b"BEGIN")  # also in `atomic`, which sends none before the ORM's first query
+            if closing:
+                closing = ()  # a message is a transaction by itself
+            else:
+                opening.insert(0, b"BEGIN")  # also in `atomic`, which sends none before the ORM's first query
         self._begun = True
         message = [*opening, *(prepared.call(values) for prepared, values, _ in calls), *closing]
         results = self._exchange(b";".join(message))
@@ -145,7 +173,7 @@ def transaction() -> Iterator[Batch]:
     if outer := _open.get():
         yield outer
         return
-    database: Any = connections["default"]
+    database = _thread.database
     with database.wrap_database_errors:
         if database.in_atomic_block:
             batch = Batch(database.connection)

@@ -6,7 +6,7 @@ import socket
 
 from django.contrib.auth.models import User
 
-from hyperdrive import mailing
+from hyperdrive import mailing, sql
 from hyperdrive.connectors import mail
 from hyperdrive.connectors.base import Unreachable
 from hyperdrive.connectors.webhook import Webhook
@@ -19,7 +19,7 @@ from hyperdrive.workspaces.validation import UNSTORABLE
 from runs.notifications import bodies, channels, messages
 from runs.notifications.channels import Hold
 from runs.notifications.models import Notification
-from runs.worker.task import UNREACHABLE, release_connection
+from runs.worker.task import UNREACHABLE
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +69,7 @@ def _mail(rows: list[Notification]) -> None:
     letter = mail.compose(message.subject, message.text, to=[first.recipient])
     # The same at each try, so that a mailbox can drop a second copy.
     letter.replace_header("Message-ID", f"<{first.pk}.{len(rows)}.{first.created_at.timestamp()}@hyperdrive.invalid>")
-    release_connection()
+    sql.release_connection()
     try:
         server.send(letter, [first.recipient])
     except Unreachable as error:
@@ -85,7 +85,7 @@ def _post(connection: Connection, rows: list[Notification]) -> None:
         for author in _authors(connection):
             rules.require_host_access(author, connection.place, f"set up a webhook that uses {use}")
     body = bodies.body(webhook, messages.compose(rows))
-    release_connection()
+    sql.release_connection()
     if not 200 <= (status := webhook.post(body)) < 300:
         raise (Rejected if status in REJECTED_POST else Unreachable)(f"The webhook answered with status {status}.")
 

@@ -11,10 +11,11 @@ from redis import RedisError
 from rq import Queue
 from rq.exceptions import DequeueTimeout
 
+from hyperdrive import sql
 from runs.engine import wakeups
 from runs.heartbeat import Heartbeat
 from runs.notifications import channels
-from runs.worker.task import RETRY_SECONDS, UNREACHABLE, release_connection
+from runs.worker.task import RETRY_SECONDS, UNREACHABLE
 
 AT_ONCE = 8
 T = TypeVar("T")
@@ -74,4 +75,4 @@ def _patiently(action: Callable[[], T]) -> T:
         except UNREACHABLE:
             time.sleep(RETRY_SECONDS)
         finally:
-            release_connection()
+            sql.release_connection()

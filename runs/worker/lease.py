@@ -13,7 +13,7 @@ from runs.engine import finishing, lanes, wakeups
 from runs.heartbeat import Heartbeat
 from runs.logs import HEAD_BYTES
 from runs.worker.crew import Crew
-from runs.worker.task import UNREACHABLE, release_connection
+from runs.worker.task import UNREACHABLE
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Lease:
                 self._heartbeat.beat(listener.connection, busy=len(crew.jobs.tasks), draining=crew.draining)
                 self._square(listener.connection)
                 self._look_for_work()
-            release_connection()
+            sql.release_connection()
             listener.wait(wakeups.beat_seconds())
         with self._heartbeat.surviving():
             self._heartbeat.sign_off(listener.connection)

@@ -13,7 +13,7 @@ from runs.engine import finishing, wakeups
 from runs.engine.claiming import Asked, Claim, Claimer
 from runs.outcomes import AnyOutcome, Failed
 from runs.processes.guardian import Guardian
-from runs.worker.task import RETRY_SECONDS, UNREACHABLE, Task, release_connection
+from runs.worker.task import RETRY_SECONDS, UNREACHABLE, Task
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ class Slots:
             logger.exception("A slot could not claim a job")
         finally:
             self.tokens.discard(token)
-            release_connection()
+            sql.release_connection()
             with self._changed:
                 self._free.append(number)
                 self._changed.notify_all()
@@ -95,12 +95,12 @@ class Slots:
         try:
             asked, released = finishing.finish(task.claim, outcome, also, task.shown())
         except Exception:
-            release_connection()
+            sql.release_connection()
             self._insist(task, outcome)
             wakeups.wake(self.claimer.queues)
             return None
         claim = asked and self.claimer.collect(asked)
-        release_connection()
+        sql.release_connection()
         self._spread(claim, released)
         return claim
 
@@ -118,7 +118,7 @@ class Slots:
                 outcome = Failed(f"The worker could not store its outcome: {type(error).__name__}", final=True)
                 task.details = {}
             finally:
-                release_connection()
+                sql.release_connection()
             time.sleep(RETRY_SECONDS)
 
     def _spread(self, claim: Claim | None, released: Iterable[str]) -> None:

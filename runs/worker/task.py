@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 
 from hyperdrive import sql
 from hyperdrive.errors import Refused
@@ -132,7 +132,7 @@ class Task:
         except OSError as error:
             return Failed(f"The worker could not run it: {error}", final=self._outside)
         finally:
-            release_connection()
+            sql.release_connection()
             self.log.close()
 
     def _conclude(self, outcome: AnyOutcome) -> AnyOutcome:
@@ -178,7 +178,7 @@ class Task:
                     raise ValueError(self.given_up) from None
                 time.sleep(RETRY_SECONDS)
             finally:
-                release_connection()
+                sql.release_connection()
 
     def _clean(self, value: Any) -> Any:
         """Without secrets, and without characters that PostgreSQL refuses."""
@@ -187,9 +187,3 @@ class Task:
         if isinstance(value, list | tuple):
             return [self._clean(item) for item in value]
         return UNSTORABLE.sub("\ufffd", self.log.masker.text(value)) if isinstance(value, str) else value
-
-
-def release_connection() -> None:
-    """Give back the connection that the ORM took in this thread, if it took one."""
-    if connection.connection is not None:
-        connection.close()

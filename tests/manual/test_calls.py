@@ -9,8 +9,8 @@ from urllib.parse import parse_qs
 import pytest
 from django.urls import is_valid_path
 
-from console.api.openapi import describe
 from console.api import assembly
+from console.api.openapi import describe
 from tests.manual.pages import PAGES, PROSE, SPANS, shell_lines
 
 METHOD = "(?:GET|POST|PUT|PATCH|DELETE)"
