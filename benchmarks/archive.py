@@ -15,7 +15,6 @@ import psycopg
 from benchmarks import engine, history, rig
 from tests.support.installation import Process
 
-HOP = "hop, median (ms)"
 SIZES = """
     SELECT (SELECT count(*) FROM runs_run), (SELECT count(*) FROM archive_archivedrun),
         pg_total_relation_size('runs_run') + pg_total_relation_size('runs_jobrun')
@@ -40,7 +39,7 @@ def watch(command: Process, up: Process, workloads: engine.Workloads) -> tuple[l
     groups = [psutil.Process(command.pid)], [up.child("runworker")], up.child("postgres").children()
     while command.poll() is None:
         if "cut-off" in command.output:
-            hops.append(workloads.chain()[HOP])
+            hops.append(workloads.chain()[engine.HOP])
             for samples, group in zip(memory.values(), groups, strict=True):
                 samples.append(private_mib(group))
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -56,8 +55,8 @@ def main() -> None:
     with rig.installation() as site:
         up = site.up("--workers", engine.SLOTS)
         history.fill(site, options.runs)
-        workloads = engine.Workloads(site, 1)
-        idle = statistics.median(workloads.chain()[HOP] for _ in range(15))
+        workloads = engine.Workloads(site)
+        idle = statistics.median(workloads.chain()[engine.HOP] for _ in range(15))
         with psycopg.connect(site.home.database_url, autocommit=True) as database:
             hot, before, hot_bytes, _ = database.execute(SIZES).fetchall()[0]
             began = time.monotonic()

@@ -19,15 +19,16 @@ from tests.support.installation import Installation
 COMMAND = "date +%s.%N >> $MARKS_FILE"
 MARK_BYTES = len("1700000000.000000000\n")
 SLOTS = 8
+HOP = "hop, median (ms)"
 
 Figures = dict[str, float]
 
 
 class Workloads:
-    def __init__(self, site: Installation, scale: int) -> None:
+    def __init__(self, site: Installation, length: int = 20, width: int = 200, runs: int = 100) -> None:
         self._client = rig.Client(site)
         self._marks = site.folder / "marks"
-        self._length, self._width, self._runs = 20 * scale, 200 * scale, 100 * scale
+        self._length, self._width, self._runs = length, width, runs
         middle = [f"m{index}" for index in range(self._width)]
         self._define("chain", {f"j{index}": [f"j{index - 1}"] * bool(index) for index in range(self._length)})
         self._define("fan", {"first": [], **{name: ["first"] for name in middle}, "last": middle})
@@ -38,7 +39,7 @@ class Workloads:
         called, marks = self._execute("chain", 1, self._length)
         hops = [(later - earlier) * 1000 for earlier, later in itertools.pairwise(marks)]
         return {
-            "hop, median (ms)": statistics.median(hops),
+            HOP: statistics.median(hops),
             "hop, 95th percentile (ms)": statistics.quantiles(hops, n=20, method="inclusive")[-1],
             "call to first job (ms)": (marks[0] - called) * 1000,
         }
@@ -52,6 +53,14 @@ class Workloads:
         """One client starts one-job runs over HTTP, one after another."""
         called, marks = self._execute("single", self._runs, self._runs)
         return {"burst (runs/s)": len(marks) / (marks[-1] - called)}
+
+    def per_job(self) -> Figures:
+        """From the call to the last job, so with the making of the run."""
+        figures = {}
+        for name, jobs in (("chain", self._length), ("fan", self._width + 2)):
+            called, marks = self._execute(name, 1, jobs)
+            figures[f"a job of a {name} (ms)"] = (marks[-1] - called) / jobs * 1000
+        return figures
 
     def floor(self) -> Figures:
         """The same command in a loop, with no scheduler at all."""
@@ -71,9 +80,10 @@ class Workloads:
         for _ in range(runs):
             self._client.start(name)
         rig.until(lambda: self._marks.stat().st_size >= jobs * MARK_BYTES)
-        rig.until(lambda: not self._client.any_run("queued", "running"))
+        own = f"runs?limit=1&workflow=default/default/{name}&status="
+        rig.until(lambda: not any(self._client.call("GET", own + status)["items"] for status in ("queued", "running")))
         marks = sorted(map(float, self._marks.read_text().split()))
-        failed = self._client.call("GET", f"runs?status=failed&workflow=default/default/{name}")["items"]
+        failed = self._client.call("GET", own + "failed")["items"]
         if len(marks) != jobs or failed:
             raise RuntimeError(f"{name}: {len(marks)} marks for {jobs} jobs, or a run failed")
         return called, marks
@@ -99,16 +109,15 @@ def report(measure: Callable[[], Figures], repeats: int) -> None:
 
 
 def main() -> None:
-    names = ["floor", "chain", "fan", "burst", "idle"]
+    names = ["idle", "floor", "chain", "fan", "burst"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     parser.add_argument("--repeats", type=int, default=7)
-    parser.add_argument("--scale", type=int, default=1, help="multiplies the 20 jobs, 200 jobs and 100 runs")
     options = parser.parse_args()
     print(rig.machine())
     with rig.installation() as site:
         up = site.up("--workers", SLOTS)
-        workloads = Workloads(site, options.scale)
+        workloads = Workloads(site)
         workloads.chain()  # to warm up
         for name in options.only:
             if name == "idle":

@@ -18,7 +18,7 @@ def main() -> None:
     options = parser.parse_args()
     with rig.installation() as site:
         server: psutil.Process = site.up("--workers", engine.SLOTS).child("postgres")
-        workloads = engine.Workloads(site, options.scale)
+        workloads = engine.Workloads(site, width=200 * options.scale, runs=100 * options.scale)
         workloads.chain()  # to warm up
         with psycopg.connect(site.home.database_url, autocommit=True) as database:
 

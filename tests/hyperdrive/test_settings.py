@@ -19,9 +19,7 @@ def test_django_starts_without_the_libraries_that_only_some_processes_need(insta
     code = "import sys, django; django.setup(); print(*sys.modules)"
     env = installation.env | {"DJANGO_SETTINGS_MODULE": "hyperdrive.settings"}
     loaded = set(subprocess.check_output([sys.executable, "-c", code], env=env, text=True).split())
-    heavy = (
-        "boto3 confluent_kafka croniter cryptography holidays httpx jinja2 pydantic rich sqlalchemy"
-    )
+    heavy = "boto3 confluent_kafka croniter cryptography holidays httpx jinja2 pydantic rich sqlalchemy"
     assert "sensors.models" in loaded
     assert loaded & {*heavy.split(), "prometheus_client"} == set()
 

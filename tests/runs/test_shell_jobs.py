@@ -185,3 +185,17 @@ def test_a_lone_program_replaces_its_shell_and_everything_else_is_left_to_it(liv
 
 def test_a_lone_setsid_is_waited_for(live):
     assert live.finish(live.start("setsid false"))["reason"] == "job: Exit status 1"
+
+
+def test_lone_programs_in_a_row_each_have_their_own_folder_and_values(live):
+    jobs = [
+        {"name": "a", "command": "env", "env": {"ONLY_A": "it's $a"}},
+        {"name": "b", "needs": ["a"], "command": "env"},
+    ]
+    jobs += [{**job, "name": job["name"] * 2, "needs": [before]} for job, before in zip(jobs, ["b", "aa"], strict=True)]
+    run = live.finish(live.start(jobs))
+    seen = {job["name"]: dict(line.split("=", 1) for line in live.log(run, job["name"]).splitlines()) for job in jobs}
+    assert [own.get("ONLY_A") for own in seen.values()] == ["it's $a", None, "it's $a", None]
+    assert [own["HYPERDRIVE_JOB"] for own in seen.values()] == list(seen)
+    assert all(own["HYPERDRIVE_OUTPUT"].startswith(own["PWD"] + "/") for own in seen.values())
+    assert len({own["PWD"] for own in seen.values()}) == 4
