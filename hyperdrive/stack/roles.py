@@ -34,8 +34,9 @@ def assume(role: str) -> None:
 
 
 def preload() -> None:
-    """The document's validator is built on first use, which must not be the first run."""
-    import_string("workflows.spec.document.Document").model_rebuild()
+    """Validators are built on first use, which must not be the first run."""
+    for model in ("document.Document", "jobs.ShellJob"):
+        import_string(f"workflows.spec.{model}").model_rebuild()
 
 
 def begin_alone(role: str) -> None:
