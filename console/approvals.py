@@ -7,8 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
 
-from console import fields, scope
+from console import fields, paging, scope
 from console.pages import Request, ask, back, done, page
+from console.runs.naming import job_in
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
 from runs import control
@@ -17,7 +18,7 @@ from runs.approvals import deciding
 
 @page
 def inbox(request: Request) -> HttpResponse:
-    rows, cursor = fields.newest(request, deciding.inbox(request.user).filter(run__project__in=scope.projects(request)))
+    rows, cursor = paging.newest(request, scope.within(request, deciding.inbox(request.user), "run__project"))
     mine = deciding.for_user(request.user).filter(pk__in=[row.pk for row in rows]).values_list("pk", flat=True)
     waiting = [(row, deciding.subject(row.run)) for row in rows]
     return render(request, "console/approvals.html", {"waiting": waiting, "mine": set(mine), "next": cursor})
@@ -26,7 +27,7 @@ def inbox(request: Request) -> HttpResponse:
 @page
 def decide(request: Request, run_id: int, approved: bool) -> HttpResponse:
     run = control.find(request.user, run_id, Role.OPERATOR)
-    job = control.find_job(run, request.GET.get("job", ""), fields.number(request, "item") or 0)
+    job = job_in(request, run)
     approval = deciding.find(job)
     access.require(request.user, run.project, Role(approval.role))
     verb, past = ("Approve", "Approved") if approved else ("Reject", "Rejected")

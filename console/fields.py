@@ -1,26 +1,20 @@
-"""Form fields, and the reading of filters and cursors from an address."""
+"""Form fields, and the reading of filters and numbers from an address."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
-from django.db.models import Model, QuerySet
-from django.forms.utils import flatatt
 from django.utils import timezone
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
 
 from console.pages import Request
 from hyperdrive.errors import Refused
+from hyperdrive.widgets import Select
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
 from workflows.models import Workflow
 from workflows.spec import times
-
-M = TypeVar("M", bound=Model)
-PAGE = 50
 
 
 class Moment(forms.CharField):
@@ -60,18 +54,6 @@ class Path(forms.CharField):
         return found[0]
 
 
-class Select(forms.Select):
-    """Django renders a template for each option, which with a hundred projects is a quarter of a list's time."""
-
-    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
-        choices: Any = self.choices
-        options = ((each, " selected" * (each == (value or "")), label) for each, label in choices)
-        inside = format_html_join("", '<option value="{}"{}>{}</option>', options)
-        return format_html(
-            '<select name="{}"{}>{}</select>', name, flatatt(self.build_attrs(self.attrs, attrs)), inside
-        )
-
-
 def text(label: str, *, required: bool = False, hint: str = "", **options: Any) -> forms.CharField:
     widget = forms.TextInput({"placeholder": hint, "autocomplete": "off"})
     return forms.CharField(label=label, required=required, max_length=1000, widget=widget, **options)
@@ -83,9 +65,16 @@ def hidden() -> forms.CharField:
 
 
 def choice(label: str, values: Iterable[str], *, blank: str = "", **options: Any) -> forms.ChoiceField:
-    """`blank` words the choice of none, and makes the field optional."""
-    choices = [("", blank)] * bool(blank) + [(value, value) for value in values]
+    """A mapping gives the values their words. `blank` words the choice of none, and makes the field optional."""
+    worded = values.items() if isinstance(values, Mapping) else ((value, value) for value in values)
+    choices = [("", blank)] * bool(blank) + list(worded)
     return forms.ChoiceField(label=label, choices=choices, required=not blank, widget=Select, **options)
+
+
+def lifetime(*more: tuple[int, str]) -> forms.Field:
+    """Of a token, in days."""
+    choices = [(7, "In 7 days"), (30, "In 30 days"), (90, "In 90 days"), (365, "In a year"), *more]
+    return forms.TypedChoiceField(label="Expires", choices=choices, coerce=int, initial=90)
 
 
 def project_paths(user: User, role: Role = Role.VIEWER, **conditions: Any) -> list[str]:
@@ -121,21 +110,3 @@ def whole(text: str, what: str) -> int:
 
 def number(request: Request, name: str) -> int | None:
     return whole(request.GET[name], f"The {name}") if request.GET.get(name) else None
-
-
-def newest(request: Request, rows: QuerySet[M]) -> tuple[list[M], int | None]:
-    """One page, newest first, and the cursor of the next."""
-    if cursor := number(request, "cursor"):
-        rows = rows.filter(pk__lt=cursor)
-    found = list(rows.order_by("-pk")[: PAGE + 1])
-    return found[:PAGE], found[PAGE - 1].pk if len(found) > PAGE else None
-
-
-def by_name(request: Request, rows: QuerySet[M], size: int | None = None) -> tuple[list[M], str | None]:
-    """One page in order of name, and the cursor of the next."""
-    size = size or PAGE
-    if cursor := request.GET.get("cursor"):
-        pk, _, name = cursor.partition("/")
-        rows = rows.filter(name__gte=name).exclude(name=name, pk__lte=whole(pk, "The cursor"))
-    found: list[Any] = list(rows.order_by("name", "pk")[: size + 1])
-    return found[:size], f"{found[size - 1].pk}/{found[size - 1].name}" if len(found) > size else None

@@ -11,14 +11,14 @@ from django.shortcuts import render
 from django.urls import path as route
 from django.urls import reverse
 
-from console import fields
-from console.api.deploys import MAX_FILES_BYTES, attachment
+from console import downloads, fields, paging
 from console.pages import Request, ask, done, page
 from hyperdrive.errors import Forbidden, Refused, TooLarge
 from hyperdrive.workspaces import access, places
 from hyperdrive.workspaces.access import Role
 from sensors import shadow
 from workflows import downloading, importing
+from workflows.deploy import MAX_FILES_BYTES
 from workflows.formats.report import HEADINGS
 from workflows.formats.sources import Source
 from workflows.spec import writing
@@ -51,9 +51,9 @@ def _form(request: Request) -> forms.Form:
             help_text="hyperdrive-trigger exports with their application.properties, the zip of an Azkaban project, "
             "or a flows.xml with its property files.",
         ),
-        "into": forms.ChoiceField(label="Into", choices=into, initial=request.GET.get("project")),
+        "into": fields.choice("Into", dict(into), initial=request.GET.get("project")),
         "zone": fields.text("Time zone of the old server", required=True, initial=settings.DEFAULT_ZONE),
-        "state": forms.ChoiceField(label="Workflows arrive", choices=STATES.items()),
+        "state": fields.choice("Workflows arrive", STATES),
         "group_prefix": fields.text(
             "Kafka group prefix", help_text="GROUP_ID_PREFIX-APP_UNIQUE_ID, if application.properties is not given."
         ),
@@ -113,7 +113,7 @@ def _result(imported: importing.Imported) -> dict[str, Any]:
 @page
 def records(request: Request, path: str) -> HttpResponse:
     project = access.find_project(request.user, path)
-    triggers, cursor = fields.newest(request, shadow.triggers(request.user, project))
+    triggers, cursor = paging.newest(request, shadow.triggers(request.user, project))
     context = {"project": project, "records": shadow.with_sensors(triggers), "next": cursor}
     return render(request, "moving/shadow.html", context | {"admin": access.allows(request.user, project, Role.ADMIN)})
 
@@ -148,7 +148,8 @@ def cut_over(request: Request, path: str) -> HttpResponse:
 def export(request: Request, path: str) -> HttpResponse:
     access.find_project(request.user, "/".join(path.split("/")[:2]))
     if (form := request.GET.get("format")) in downloading.FORMATS:
-        return attachment(downloading.export(request.user, path, form))
+        exported = downloading.export(request.user, path, form)
+        return downloads.whole(exported.content, exported.name, exported.media_type)
     return render(request, "moving/export.html", {"title": f"Export {path}", "formats": FORMAT_NAMES.items()})
 
 

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from console.pages import Request, page
-from console.runs.log import job_in
+from console.runs.naming import job_in
 from runs import control
 from runs.archive.reading import steady
 from workflows import definitions, project_files

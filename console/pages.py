@@ -1,18 +1,18 @@
 """What every page shares: sign-in, refusals, and the dialog that asks before an action."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
 from http import HTTPStatus
 from typing import Any, cast
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
-from django.utils.http import content_disposition_header
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
@@ -106,7 +106,6 @@ def done(request: Request, message: str, url: str) -> str:
     return url
 
 
-def download(lines: Iterable[str], name: str, kind: str = "text/plain") -> StreamingHttpResponse:
-    response = StreamingHttpResponse(lines, f"{kind}; charset=utf-8")
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    return response
+def absolute(request: Request, route: str) -> str:
+    """The address to give a program elsewhere."""
+    return (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + route

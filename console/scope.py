@@ -1,6 +1,6 @@
 """The workspace that the viewer chose in the header. It narrows lists, and has no say in what anyone may see."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.db.models import QuerySet
@@ -9,6 +9,8 @@ from console import fields
 from console.pages import Request
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.models import Project, Workspace
+
+Rows = TypeVar("Rows", bound=QuerySet[Any])
 
 
 def workspace(request: Request) -> Workspace | None:
@@ -21,6 +23,12 @@ def projects(request: Request) -> QuerySet[Project]:
     """Those whose things a list should show."""
     seen, chosen = access.projects(request.user), workspace(request)
     return seen.filter(workspace=chosen) if chosen else seen
+
+
+def within(request: Request, rows: Rows, project: str = "project") -> Rows:
+    """Of rows that the user may see, those in the chosen workspace. `project` is the way from a row to its project."""
+    chosen = workspace(request)
+    return rows.filter(**{f"{project}__workspace": chosen}) if chosen else rows
 
 
 def narrow(request: Request, filters: forms.Form) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from workflows.catalog import Catalog
 
 WORKFLOWS, OTHERS = 8, 3  # the most that are offered of a kind
 MOST_WORDS = 10
+IN_PROJECT, IN_WORKSPACE = ("project__workspace__name", "project__name"), ("workspace__name",)
 CATALOGS: dict[str, Catalog[Any]] = {
     "file-code": job_templates.catalog,
     "boxes": components.catalog,
@@ -58,26 +59,35 @@ def _matches(request: Request, text: str) -> Iterator[Match]:
             yield Match(section.icon, section.label, "Page", section.href)
     if not words:
         return
-    workflows = _best(matching(definitions.visible(user), text), text, "project__workspace", WORKFLOWS + 1)
-    for each in workflows[:WORKFLOWS]:
-        yield Match("workflow", each.name, each.project.path, reverse("workflow", args=[each.path]))
+    # That very name first, then those that begin with it.
+    rank = Case(When(name__iexact=text, then=0), When(name__istartswith=text, then=1), default=2)
+    named = [Q(name__icontains=word) for word in text.split()[:MOST_WORDS]]
+
+    def best(rows: QuerySet[Any], place: tuple[str, ...], most: int = OTHERS) -> list[tuple[int, str, str]]:
+        """The id and name of each, and the path of where it is."""
+        found = rows.order_by(rank, "name").values_list("pk", "name", *place)[:most]
+        return [(pk, name, "/".join(around)) for pk, name, *around in found]
+
+    workflows = best(matching(definitions.visible(user), text), IN_PROJECT, WORKFLOWS + 1)
+    for _, name, place in workflows[:WORKFLOWS]:
+        yield Match("workflow", name, place, reverse("workflow", args=[f"{place}/{name}"]))
     if len(workflows) > WORKFLOWS:
         yield Match("search", "All workflows that match", "", reverse("workflows", query={"q": text}))
     for icon, catalog in CATALOGS.items():
         kind = catalog.model.kind
-        for each in _named(catalog.visible(user), text, "project__workspace"):
-            yield Match(icon, each.name, f"{kind.title()} in {each.project}", reverse(kind, args=[each.path]))
-    for each in _named(access.projects(user), text, "workspace"):
-        href = reverse("workflows", query={"project": each.path})
-        yield Match("folder", each.name, f"Project in {each.workspace}", href)
-    for each in _named(access.workspaces(user), text):
-        yield Match("layers", each.name, "Workspace", reverse("workspace", args=[each.name]))
-    for each in _named(Pool.objects.filter(workspace__in=access.workspaces(user)), text, "workspace"):
-        yield Match("gauge", each.name, f"Pool in {each.workspace}", f"{reverse('pools')}#pool-{each.pk}")
-    for each in _named(topics.visible(user), text, "workspace"):
-        yield Match("radio", each.name, f"Topic in {each.workspace}", reverse("topic", args=[each.path]))
-    for each in _named(Calendar.objects.filter(project__in=access.projects(user)), text, "project__workspace"):
-        yield Match("calendar-days", each.name, f"Calendar in {each.project}", reverse("calendars"))
+        for _, name, place in best(catalog.visible(user).filter(*named), IN_PROJECT):
+            yield Match(icon, name, f"{kind.title()} in {place}", reverse(kind, args=[f"{place}/{name}"]))
+    projects, workspaces = access.projects(user), access.workspaces(user)
+    for _, name, place in best(projects.filter(*named), IN_WORKSPACE):
+        yield Match("folder", name, f"Project in {place}", reverse("workflows", query={"project": f"{place}/{name}"}))
+    for _, name, _ in best(workspaces.filter(*named), ()):
+        yield Match("layers", name, "Workspace", reverse("workspace", args=[name]))
+    for pk, name, place in best(Pool.objects.filter(*named, workspace__in=workspaces), IN_WORKSPACE):
+        yield Match("gauge", name, f"Pool in {place}", f"{reverse('pools')}#pool-{pk}")
+    for _, name, place in best(topics.visible(user).filter(*named), IN_WORKSPACE):
+        yield Match("radio", name, f"Topic in {place}", reverse("topic", args=[f"{place}/{name}"]))
+    for _, name, place in best(Calendar.objects.filter(*named, project__in=projects), IN_PROJECT):
+        yield Match("calendar-days", name, f"Calendar in {place}", reverse("calendars"))
 
 
 def _run(user: User, number: str) -> Iterator[Match]:
@@ -89,15 +99,3 @@ def _run(user: User, number: str) -> Iterator[Match]:
         return
     what = f"Run of {run.workflow.name}" if run.workflow else "Run"
     yield Match("play", f"#{run.pk}", f"{what}, {run.status}", reverse("run", args=[run.pk]))
-
-
-def _named(rows: QuerySet[Any], text: str, related: str = "") -> list[Any]:
-    words = (Q(name__icontains=word) for word in text.split()[:MOST_WORDS])
-    return _best(rows.filter(*words), text, related, OTHERS)
-
-
-def _best(rows: QuerySet[Any], text: str, related: str, most: int) -> list[Any]:
-    """That very name first, then those that begin with it."""
-    rank = Case(When(name__iexact=text, then=0), When(name__istartswith=text, then=1), default=2)
-    best = rows.model.objects.filter(pk__in=rows.order_by(rank, "name").values("pk")[:most])
-    return list((best.select_related(related) if related else best).order_by(rank, "name"))

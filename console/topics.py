@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
 
-from console import fields, scope
+from console import fields, paging, scope
 from console.pages import Request, ask, done, page
 from hyperdrive.errors import Refused
 from hyperdrive.workspaces import access
@@ -23,7 +23,7 @@ def listing(request: Request) -> HttpResponse:
     visible = topics.visible(request.user)
     if workspace := scope.workspace(request):
         visible = visible.filter(workspace=workspace)
-    rows, cursor = fields.by_name(request, visible)
+    rows, cursor = paging.by_name(request, visible)
     return render(request, "console/topics/list.html", {"topics": rows, "next": cursor})
 
 
@@ -31,7 +31,7 @@ def listing(request: Request) -> HttpResponse:
 def detail(request: Request, path: str) -> HttpResponse:
     user = request.user
     topic = topics.find(user, path)
-    rows, cursor = fields.newest(request, messages.history(user, topic))
+    rows, cursor = paging.newest(request, messages.history(user, topic))
     context = {
         "topic": topic,
         "events": messages.conceal(rows, access.projects(user)),

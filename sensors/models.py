@@ -57,6 +57,7 @@ class Sensor(models.Model):
         indexes = [
             models.Index(fields=["due_at"], name="sensor_due", condition=Q(due_at__isnull=False)),
             models.Index(fields=["next_fire_at"], name="sensor_next", condition=Q(next_fire_at__isnull=False)),
+            models.Index(fields=["id"], name="sensor_failing", condition=Q(failures__gt=0)),
             models.Index(fields=["feed"], name="sensor_by_feed", condition=Q(active=True, kind__in=["event", "kafka"])),
         ]
 

@@ -45,6 +45,7 @@ CATALOGS: dict[str, Catalog[Any]] = {
 HELD_AT_ONCE = 200
 
 Action = Literal["created", "changed", "unchanged", "deleted"]
+MAX_FILES_BYTES = 64 * 2**20  # of one request that applies or imports files
 
 
 @dataclass(frozen=True)

@@ -137,6 +137,7 @@ class Workflow(Definition):
         indexes = [
             models.Index(fields=["name", "id"], name="workflow_by_name"),
             models.Index(fields=["paused_until"], name="workflow_resumes", condition=Q(paused_until__isnull=False)),
+            models.Index(fields=["name", "id"], name="workflow_paused", condition=Q(active=False)),
             GinIndex(fields=["tags"], name="workflow_tags"),
         ]
 

@@ -8,9 +8,9 @@ from django.http import HttpResponseBase
 from ninja import Query, Router, Status
 from pydantic import Field
 
+from console import downloads
 from console.api import intake
 from console.api.shapes import Answer, Body, Call, Items, Page, text_schema
-from console.workbench.files import attachment
 from hyperdrive import cells
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.models import Project
@@ -111,7 +111,7 @@ def list_files(
 
 @router.get(f"{FILES}/file", openapi_extra=text_schema("application/octet-stream"))
 def download_file(request: Call, workspace: str, project: str, name: str, path: Text) -> HttpResponseBase:
-    return attachment(_files(request, workspace, project, name), path)
+    return downloads.file(_files(request, workspace, project, name).download(path), path)
 
 
 @router.put(f"{FILES}/file", response={204: None}, auth=intake.Token(LARGEST_UPLOAD))

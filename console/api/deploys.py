@@ -3,18 +3,18 @@
 from typing import Annotated
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from ninja import Query, Router
 from pydantic import Field
 
-from console.api.intake import MIB, Token
+from console import downloads
+from console.api.intake import Token
 from console.api.shapes import Answer, Body, Call, text_schema
 from console.api.versions import Diff
 from workflows import deploy, downloading
+from workflows.deploy import MAX_FILES_BYTES
 
 router = Router(tags=["deploys"])
 
-MAX_FILES_BYTES = 64 * MIB
 YAML = "application/yaml"
 
 Everything = Annotated[bool, Query(description="Also the project's variables, connections and the like")]
@@ -62,7 +62,7 @@ def export_project(
     request: Call, workspace: str, project: str, everything: Everything = False, format: Format = "yaml"
 ) -> HttpResponse:
     """YAML that `apply` takes back unchanged."""
-    return attachment(downloading.export(request.auth, f"{workspace}/{project}", format, everything=everything))
+    return _attachment(downloading.export(request.auth, f"{workspace}/{project}", format, everything=everything))
 
 
 @router.get("/export/{workspace}/{project}/{name}", openapi_extra=text_schema(YAML))
@@ -70,9 +70,8 @@ def export_workflow(
     request: Call, workspace: str, project: str, name: str, everything: Everything = False, format: Format = "yaml"
 ) -> HttpResponse:
     """One workflow, with its project files and the templates and components that it uses."""
-    return attachment(downloading.export(request.auth, f"{workspace}/{project}/{name}", format, everything=everything))
+    return _attachment(downloading.export(request.auth, f"{workspace}/{project}/{name}", format, everything=everything))
 
 
-def attachment(download: downloading.Download) -> HttpResponse:
-    disposition = content_disposition_header(True, download.name) or ""
-    return HttpResponse(download.content, download.media_type, headers={"Content-Disposition": disposition})
+def _attachment(download: downloading.Download) -> HttpResponse:
+    return downloads.whole(download.content, download.name, download.media_type)

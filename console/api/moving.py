@@ -16,6 +16,7 @@ from hyperdrive.errors import Refused
 from hyperdrive.workspaces import access, places
 from sensors import shadow
 from workflows import importing
+from workflows.deploy import MAX_FILES_BYTES
 from workflows.formats.report import Level
 from workflows.formats.sources import Source
 
@@ -57,7 +58,7 @@ class Record(Answer):
     created_at: datetime
 
 
-@router.post("/import", response=Imported, auth=Token(deploys.MAX_FILES_BYTES))
+@router.post("/import", response=Imported, auth=Token(MAX_FILES_BYTES))
 def import_files(request: Call, body: Import) -> object:
     """hyperdrive-trigger exports, Azkaban projects and flows.xml, told by their content. All or none."""
     sources = (Source.of(name, _decoded(name, text)) for name, text in body.sources.items())

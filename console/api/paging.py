@@ -1,4 +1,4 @@
-"""Lists page by key, so that a far page costs what the first does, and a new row shifts nothing."""
+"""The `limit` and `cursor` of a list."""
 
 import re
 from typing import Annotated, Any
@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from pydantic import AfterValidator, Field
 
 from console.api.shapes import Body
+from console.keys import by_key
 
 
 def _check_cursor(cursor: str) -> str:
@@ -21,10 +22,5 @@ class Paging(Body):
 
 
 def page_by(order: str, rows: QuerySet[Any], paging: Paging) -> tuple[list[Any], str | None]:
-    """`order` names a unique whole-number field, with `-` for the highest first."""
-    key = order.removeprefix("-")
-    if paging.cursor:
-        rows = rows.filter(**{f"{key}__{'gt' if key == order else 'lt'}": int(paging.cursor)})
-    found = list(rows.order_by(order)[: paging.limit + 1])
-    items = found[: paging.limit]
-    return items, str(getattr(items[-1], key)) if len(found) > len(items) else None
+    items, last = by_key(order, rows, int(paging.cursor) if paging.cursor else None, paging.limit)
+    return items, None if last is None else str(last)

@@ -6,9 +6,9 @@ from django.http import HttpResponseBase
 from ninja import Query, Router
 from pydantic import Field
 
+from console import downloads
 from console.api.jobs import JOB
 from console.api.shapes import Answer, Call, text_schema
-from console.runs.tables import file
 from hyperdrive import cells
 from runs import control
 from runs.tables import reading
@@ -64,4 +64,4 @@ def download_table(
     run = control.find(request.auth, run_id)
     job = control.find_job(run, name, item=item)
     table = reading.find(job, statement)
-    return file(reading.download(request.auth, run, job, table, format), f"run-{run_id}-{name}", format)
+    return downloads.sheet(reading.download(request.auth, run, job, table, format), f"run-{run_id}-{name}", format)

@@ -5,25 +5,31 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from console import fields
+from console import fields, paging
 from console.pages import Request, page
 from console.workflows.detail import frame
 from workflows import history
 from workflows.catalog import Catalog
+from workflows.models import Definition, Version
+
+
+def asked_for(request: Request, definition: Definition) -> Version:
+    """The version in the address, or else the live one, or else the draft."""
+    number = fields.number(request, "version")
+    return history.find(request.user, definition, number) if number else definition.version or definition.head
 
 
 @page
 def source(request: Request, catalog: Catalog[Any], path: str) -> HttpResponse:
     definition = catalog.find(request.user, path, deleted=True)
-    number = fields.number(request, "version")
-    version = history.find(request.user, definition, number) if number else definition.version or definition.head
+    version = asked_for(request, definition)
     return render(request, "console/definitions/source.html", frame(request, definition) | {"version": version})
 
 
 @page
 def listing(request: Request, catalog: Catalog[Any], path: str) -> HttpResponse:
     definition = catalog.find(request.user, path, deleted=True)
-    versions, cursor = fields.newest(request, history.versions(request.user, definition))
+    versions, cursor = paging.newest(request, history.versions(request.user, definition))
     context = {"versions": versions, "next": cursor}
     return render(request, "console/definitions/history.html", frame(request, definition) | context)
 

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from console import fields, scope
+from console import fields, paging, scope
 from console.pages import Request, ask, back, done, page
 from console.workflows.detail import frame
 from hyperdrive.workspaces import access
@@ -24,7 +24,7 @@ LATEST_LATE = 10
 
 def table(request: Request, rows: QuerySet[Notification]) -> dict[str, Any]:
     """The context of notifications/table.html."""
-    found, cursor = fields.newest(request, rows)
+    found, cursor = paging.newest(request, rows)
     failed = any(row.state == Notification.State.FAILED for row in found)
     return {
         "notifications": control.as_seen(request.user, found),
@@ -45,9 +45,7 @@ def listing(request: Request) -> HttpResponse:
         run=forms.IntegerField(label="Run", required=False, min_value=1, max_value=2**63 - 1),
         state=fields.choice("State", Notification.State.values, blank="any"),
     )
-    chosen, rows = fields.chosen(filters), control.visible(request.user)
-    if scope.workspace(request):
-        rows = rows.filter(project__in=scope.projects(request))
+    chosen, rows = fields.chosen(filters), scope.within(request, control.visible(request.user))
     workflow = definitions.find(request.user, chosen["workflow"], deleted=True) if "workflow" in chosen else None
     rows = control.narrowed(rows, workflow=workflow, run_id=chosen.get("run"), state=chosen.get("state"))
     context = table(request, rows.none() if filters.errors else rows)

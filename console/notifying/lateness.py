@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from console import fields, scope
+from console import fields, paging, scope
 from console.notifying.deliveries import operated
 from console.pages import Request, ask, back, done, page
 from hyperdrive.workspaces.access import Role
@@ -17,7 +17,7 @@ from sensors.deadlines import late
 def listing(request: Request) -> HttpResponse:
     filters = fields.filters(request, show=fields.choice("Show", ["history"], blank="late now"))
     rows = (late.history if "show" in fields.chosen(filters) else late.visible)(request.user)
-    found, cursor = fields.newest(request, rows.filter(workflow__project__in=scope.projects(request)))
+    found, cursor = paging.newest(request, scope.within(request, rows, "workflow__project"))
     context = {"filters": filters, "lateness": found, "next": cursor, "operated": operated(request)}
     return render(request, "notifications/late.html", context)
 

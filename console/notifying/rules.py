@@ -3,12 +3,10 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from console import fields, scope
+from console.definitions.templates import searched
 from console.notifying.deliveries import table
 from console.pages import Request, page
 from console.workflows.detail import frame
-from hyperdrive.workspaces import access
-from hyperdrive.workspaces.access import Role
 from runs.notifications import control
 from workflows import notification_rules
 
@@ -17,21 +15,8 @@ WORKFLOWS_SHOWN = 15
 
 @page
 def listing(request: Request) -> HttpResponse:
-    filters = fields.filters(
-        request, q=fields.text("Search"), state=fields.choice("State", ["deleted"], blank="not deleted")
-    )
-    chosen = fields.chosen(filters)
-    rows = notification_rules.visible(request.user, deleted="state" in chosen)
-    found, cursor = fields.by_name(
-        request, rows.filter(name__icontains=chosen.get("q", ""), project__in=scope.projects(request))
-    )
-    context = {
-        "filters": filters,
-        "rules": found,
-        "next": cursor,
-        "muted": {mute.rule_id for mute in control.mutes(request.user)},
-        "may_edit": access.projects(request.user, Role.EDITOR).exists(),
-    }
+    found, context = searched(request, notification_rules.catalog)
+    context |= {"rules": found, "muted": {mute.rule_id for mute in control.mutes(request.user)}}
     return render(request, "notifications/rules.html", context)
 
 

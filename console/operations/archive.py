@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from console import fields
+from console import fields, paging
 from console.pages import Request, ask, done, page
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
@@ -25,7 +25,7 @@ WORDS = {
 
 @page
 def overview(request: Request) -> HttpResponse:
-    found, cursor = fields.newest(request, archivals.visible(request.user))
+    found, cursor = paging.newest(request, archivals.visible(request.user))
     busy = any(not each.finished_at for each in found)
     context = {
         "archivals": found,

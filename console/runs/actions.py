@@ -1,4 +1,4 @@
-"""What an operator does to one run or one of its jobs. A job is named in the query, where any name is safe."""
+"""What an operator does to one run or one of its jobs."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from console import fields
 from console.pages import Request, ask, back, done, page
-from console.runs.log import job_in
+from console.runs.naming import job_in
 from hyperdrive.workspaces.access import Role
 from runs import control
 from runs.models import JobRun, Run

@@ -7,9 +7,10 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from console import fields
+from console import fields, paging
 from console.pages import Request, page
 from console.runs import forensics, log
+from console.runs.naming import job_in
 from console.runs.timeline import Timeline
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
@@ -22,7 +23,6 @@ from runs.statuses import Status
 from runs.triage.models import Failure
 from workflows import plans
 
-JOBS_SHOWN = 50
 ITEMS_SHOWN = 50
 CAUSES_SHOWN = 3
 WORTH_A_LOOK = (Status.FAILED, Status.RUNNING, Status.WAITING, Status.QUEUED, Status.CANCELLED, Status.PENDING)
@@ -93,14 +93,13 @@ def _listed(request: Request, run: Run, only: list[str] | None) -> tuple[list[Jo
         jobs = jobs.filter(status=status)
     if text := request.GET.get("q"):
         jobs = jobs.filter(name__icontains=text)
-    found = list(jobs.filter(pk__gt=fields.number(request, "cursor") or 0)[: JOBS_SHOWN + 1])
-    return found[:JOBS_SHOWN], found[JOBS_SHOWN - 1].pk if len(found) > JOBS_SHOWN else None
+    return paging.oldest(request, jobs)
 
 
 def _chosen(request: Request, run: Run, statuses: dict[str, str]) -> JobRun | None:
     """The job in the address, or else the one that an operator would open first."""
     if request.GET.get("job"):
-        return log.job_in(request, run)
+        return job_in(request, run)
     present = set(statuses.values())
     if status := next((status for status in WORTH_A_LOOK if status in present), None):
         return run.jobs.filter(status=status).order_by("finished_at", "pk").first()

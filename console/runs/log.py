@@ -8,12 +8,13 @@ from typing import NamedTuple
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
-from console import fields
-from console.pages import Request, download, page
+from console import downloads, fields
+from console.pages import Request, page
+from console.runs.naming import job_in
 from hyperdrive.errors import NotFound
 from runs import control, logs
 from runs.archive.reading import steady
-from runs.models import JobRun, Run
+from runs.models import JobRun
 
 PIECE = 128 * 1024
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -26,11 +27,6 @@ class Match(NamedTuple):
     before: str
     text: str
     after: str
-
-
-def job_in(request: Request, run: Run) -> JobRun:
-    """The job, or the item of it, that the address names."""
-    return control.find_job(run, request.GET.get("job", ""), fields.number(request, "item") or 0)
 
 
 def last_lines(job: JobRun) -> str:
@@ -89,7 +85,7 @@ def _plain(text: str) -> str:
 def whole(request: Request, run_id: int) -> HttpResponseBase:
     job, attempt = _attempt(request, run_id)
     control.record_download(request.user, job, attempt)
-    return download(_pieces(job, attempt), f"run-{run_id}-{job.name}-{attempt}.log")
+    return downloads.text(_pieces(job, attempt), f"run-{run_id}-{job.name}-{attempt}.log")
 
 
 def _pieces(job: JobRun, attempt: int) -> Iterator[str]:

@@ -4,15 +4,15 @@ import html
 from collections.abc import Iterable
 from typing import Any
 
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.utils.safestring import mark_safe
 
-from console import fields
+from console import downloads, fields
 from console.pages import Request, page
 from console.runs import quick_chart
-from hyperdrive import cells, sheets
+from console.runs.naming import job_in
+from hyperdrive import cells
 from hyperdrive.cells import Cell, Row
 from runs import control
 from runs.models import JobRun, Run
@@ -78,15 +78,9 @@ def download(request: Request, run_id: int) -> HttpResponseBase:
     run, job = _job(request, run_id)
     table = reading.find(job, fields.number(request, "statement"))
     form = request.GET.get("format", "csv")
-    return file(reading.download(request.user, run, job, table, form), f"run-{run_id}-{job.name}", form)
-
-
-def file(content: Iterable[bytes], name: str, form: str) -> StreamingHttpResponse:
-    response = StreamingHttpResponse(content, sheets.FORMATS[form].media_type)
-    response["Content-Disposition"] = content_disposition_header(True, f"{name}.{form}") or ""
-    return response
+    return downloads.sheet(reading.download(request.user, run, job, table, form), f"run-{run_id}-{job.name}", form)
 
 
 def _job(request: Request, run_id: int) -> tuple[Run, JobRun]:
     run = control.find(request.user, run_id)
-    return run, control.find_job(run, request.GET.get("job", ""), item=fields.number(request, "item") or 0)
+    return run, job_in(request, run)

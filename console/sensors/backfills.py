@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from console import fields
+from console import paging
 from console.pages import Request, ask, page
 from console.workflows.detail import frame
 from hyperdrive.errors import NotFound
@@ -30,7 +30,7 @@ EFFECTS = {
 @page
 def of_workflow(request: Request, path: str) -> HttpResponse:
     workflow = definitions.find(request.user, path)
-    rows, cursor = fields.newest(request, control.visible(request.user).filter(workflow=workflow))
+    rows, cursor = paging.newest(request, control.visible(request.user).filter(workflow=workflow))
     context = {"backfills": _dressed(rows), "next": cursor}
     return render(request, "sensors/backfills.html", frame(request, workflow) | context)
 
@@ -38,15 +38,15 @@ def of_workflow(request: Request, path: str) -> HttpResponse:
 @page
 def detail(request: Request, number: int) -> HttpResponse:
     backfill = control.find(request.user, number)
-    rows = backfill.items.defer("event").filter(pk__gt=fields.number(request, "cursor") or 0).order_by("pk")
+    rows = backfill.items.defer("event")
     if wanted := {word: status for status, word in control.COUNTED.items()}.get(request.GET.get("status", "")):
         rows = rows.filter(status=wanted)
-    items = list(rows[: fields.PAGE + 1])
+    items, cursor = paging.oldest(request, rows)
     runs = reading.runs(item.run_id for item in items if item.run_id)
     context = {
         **_dressed([backfill])[0],
-        "items": [(item, runs.get(item.run_id or 0)) for item in items[: fields.PAGE]],
-        "next": items[fields.PAGE - 1].pk if len(items) > fields.PAGE else None,
+        "items": [(item, runs.get(item.run_id or 0)) for item in items],
+        "next": cursor,
         "may_operate": access.allows(request.user, backfill.project, Role.OPERATOR),
     }
     return render(request, "sensors/backfill.html", context)

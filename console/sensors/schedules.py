@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from console import fields, scope
+from console import fields, paging, scope
 from console.pages import Request, ask, done, page
 from hyperdrive.errors import Conflict, Forbidden, Refused
 from hyperdrive.workspaces import access
@@ -40,7 +40,7 @@ def preview(request: Request) -> HttpResponse:
 
 @page
 def calendar_listing(request: Request) -> HttpResponse:
-    rows, cursor = fields.by_name(request, calendars.visible(request.user).filter(project__in=scope.projects(request)))
+    rows, cursor = paging.by_name(request, scope.within(request, calendars.visible(request.user)))
     writes = set(access.projects(request.user, Role.RELEASER).values_list("pk", flat=True))
     return render(request, "sensors/calendars.html", {"calendars": rows, "next": cursor, "writes": writes})
 

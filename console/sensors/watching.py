@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
 
-from console import fields, scope
-from console.pages import Request, page
+from console import fields, paging, scope
+from console.pages import Request, absolute, page
 from console.workflows.detail import frame
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
@@ -31,16 +30,16 @@ def listing(request: Request) -> HttpResponse:
     filters = fields.filters(
         request,
         project=fields.choice("Project", fields.project_paths(request.user), blank="Any"),
-        kind=fields.choice("Kind", KINDS, blank="Any"),
+        kind=fields.choice("Kind", list(KINDS), blank="Any"),
         state=fields.choice("State", ["failing"], blank="Any"),
     )
     chosen = fields.chosen(filters)
     rows = status.narrowed(status.visible(request.user), chosen.get("kind"), "state" in chosen)
     if "project" in chosen:
         rows = rows.filter(workflow__project=access.find_project(request.user, chosen["project"]))
-    elif workspace := scope.workspace(request):
-        rows = rows.filter(workflow__project__workspace=workspace)
-    sensors, cursor = fields.newest(request, rows)
+    else:
+        rows = scope.within(request, rows, "workflow__project")
+    sensors, cursor = paging.newest(request, rows)
     return render(request, "sensors/listing.html", {"filters": filters, "sensors": _dressed(sensors), "next": cursor})
 
 
@@ -53,7 +52,7 @@ def of_workflow(request: Request, path: str) -> HttpResponse:
 @page
 def detail(request: Request, path: str, name: str) -> HttpResponse:
     sensor = status.find(request.user, path, name)
-    triggers, cursor = fields.newest(request, status.triggers(sensor))
+    triggers, cursor = paging.newest(request, status.triggers(sensor))
     facts = status.facts(sensor)
     context = {
         **_dressed([sensor])[0],
@@ -67,10 +66,7 @@ def detail(request: Request, path: str, name: str) -> HttpResponse:
     if sensor.kind == "time":
         context["fires"] = previews.coming(time.schedule_of(sensor), timezone.now())
     if sensor.kind == "webhook":
-        route = quote(f"/api/v1/hooks/{path}/{name}")
-        context["address"] = (
-            settings.PUBLIC_URL.rstrip("/") + route if settings.PUBLIC_URL else request.build_absolute_uri(route)
-        )
+        context["address"] = absolute(request, quote(f"/api/v1/hooks/{path}/{name}"))
     return render(request, "sensors/detail.html", context)
 
 

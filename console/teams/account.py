@@ -3,7 +3,6 @@
 from datetime import timedelta
 from typing import Any
 
-from django import forms
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
@@ -12,12 +11,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 
-from console import fields
+from console import fields, paging
 from console.pages import Request, ask, back, done, page
 from hyperdrive.errors import Refused
 from hyperdrive.workspaces import audit, tokens
-
-LIFETIMES = [(7, "In 7 days"), (30, "In 30 days"), (90, "In 90 days"), (365, "In a year"), (0, "Never")]
 
 
 @page
@@ -37,7 +34,7 @@ def password(request: Request) -> HttpResponse:
 
 @page
 def my_tokens(request: Request) -> HttpResponse:
-    found, cursor = fields.newest(request, tokens.visible(request.user).filter(user=request.user))
+    found, cursor = paging.newest(request, tokens.visible(request.user).filter(user=request.user))
     return render(request, "console/teams/tokens.html", {"tokens": found, "next": cursor})
 
 
@@ -61,7 +58,7 @@ def ask_for_token(request: Request, holder: User, then: str) -> HttpResponse:
         button="Make token",
         fields={
             "name": fields.text("Name", required=True, hint="What will use it"),
-            "days": forms.TypedChoiceField(label="Expires", choices=LIFETIMES, coerce=int, initial=90),
+            "days": fields.lifetime((0, "Never")),
         },
     )
 

@@ -4,8 +4,8 @@ from django import forms
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
-from console import fields
-from console.pages import Request, download, page
+from console import downloads, fields
+from console.pages import Request, page
 from hyperdrive.errors import Forbidden
 from hyperdrive.workspaces import access, audit_log, report
 from hyperdrive.workspaces.access import Role
@@ -26,7 +26,7 @@ def log(request: Request) -> HttpResponse:
 @page
 def export_log(request: Request) -> HttpResponseBase:
     chosen = audit_log.AuditFilter(**fields.insist(_filters(request)))
-    return download(audit_log.export(request.user, chosen), "audit-log.csv", "text/csv")
+    return downloads.text(audit_log.export(request.user, chosen), "audit-log.csv", "text/csv")
 
 
 @page
@@ -41,7 +41,7 @@ def rights(request: Request) -> HttpResponse:
 
 @page
 def export_rights(request: Request) -> HttpResponseBase:
-    return download(report.export(request.user, _place(request)), "access-report.csv", "text/csv")
+    return downloads.text(report.export(request.user, _place(request)), "access-report.csv", "text/csv")
 
 
 def _filters(request: Request) -> forms.Form:

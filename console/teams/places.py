@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from console import fields
+from console import paging
 from console.overview.summary import Within, summary
 from console.pages import Request, ask, done, page
 from hyperdrive.workspaces import access, places
@@ -26,7 +26,7 @@ def home_of(place: Place) -> str:
 @page
 def workspaces(request: Request) -> HttpResponse:
     seen = Count("projects", filter=Q(projects__in=access.projects(request.user)))
-    found, cursor = fields.by_name(request, access.workspaces(request.user).annotate(project_count=seen))
+    found, cursor = paging.by_name(request, access.workspaces(request.user).annotate(project_count=seen))
     return render(request, "console/teams/workspaces.html", {"workspaces": found, "next": cursor})
 
 
@@ -36,7 +36,7 @@ def workspace(request: Request, name: str) -> HttpResponse:
     found = access.find_workspace(user, name)
     projects = access.projects(user).filter(workspace=found)
     counted = projects.annotate(workflow_count=Count("workflows", filter=Q(workflows__deleted_at=None)))
-    shown, cursor = fields.by_name(request, counted.prefetch_related("workspace"), PROJECTS_SHOWN)
+    shown, cursor = paging.by_name(request, counted.prefetch_related("workspace"), PROJECTS_SHOWN)
     context = {
         "workspace": found,
         "projects": shown,

@@ -3,21 +3,22 @@
 import json
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
-from functools import cache
+from datetime import datetime
+from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any, cast
 from urllib.parse import urlencode
 
 from django import template
 from django.conf import settings
+from django.template import defaultfilters
+from django.template.defaultfilters import stringfilter
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.html import format_html, json_script
 from django.utils.safestring import mark_safe
 
-from console import navigation
+from console import navigation, times
 from console.pages import Request
 from runs.models import JobRun, Run
 from runs.statuses import Status
@@ -58,7 +59,6 @@ KIND_ICONS = {
 }
 AROUND = 100
 SPRITE = "vendor/lucide/icons.svg"
-NOTHING = "\N{EN DASH}"
 
 
 @register.simple_tag
@@ -87,10 +87,10 @@ def dot(status: str) -> str:
 
 
 @register.simple_tag
-def strip(runs: Iterable[dict[str, Any] | None]) -> str:
-    """Recent runs, given newest first, as bars with the newest on the right."""
-    bars = [_bar(run["status"]).format(id=int(run["id"])) for run in runs if run]
-    return format_html('<div class="strip">{}</div>', mark_safe("".join(reversed(bars))))
+def strip(runs: list[str | None]) -> str:
+    """Recent runs, given newest first as "ID STATUS", as bars with the newest on the right."""
+    bars = [_bar(status).replace("{id}", number) for number, status in map(str.split, filter(None, runs[::-1]))]
+    return mark_safe(f'<div class="strip">{"".join(bars)}</div>')
 
 
 @cache
@@ -213,61 +213,23 @@ def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
 
 
 @register.filter
+@lru_cache(maxsize=1024)
+def in_words(definition: str) -> str:
+    """What a sensor of this definition waits for."""
+    return str(Sensor(definition=definition).spec.describe())
+
+
+@register.filter
 def soonest(sensors: Iterable[Sensor]) -> datetime | None:
     return min((sensor.next_fire_at for sensor in sensors if sensor.next_fire_at), default=None)
 
 
-@register.filter
-def span(length: timedelta | None) -> str:
-    """A duration in at most two units."""
-    if length is None:
-        return NOTHING
-    seconds = max(length.total_seconds(), 0)
-    if seconds < 1:
-        return f"{int(seconds * 1000)} ms"
-    if seconds < 60:
-        return f"{int(seconds * 10) / 10:g} s"
-    minutes, rest = divmod(int(seconds), 60)
-    if minutes < 60:
-        return f"{minutes} min {rest} s"
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours} h {minutes} min" if hours < 24 else f"{hours // 24} d {hours % 24} h"
+@register.filter(is_safe=True)
+@stringfilter
+def truncatechars(text: str, most: int) -> str:
+    """Django's own looks up every character of a text, even of one that is short enough."""
+    return text if len(text) <= most else defaultfilters.truncatechars(text, most)
 
 
-@register.filter
-def round_span(length: timedelta) -> str:
-    """For an axis, with no unit of which there is none."""
-    return re.sub(r" 0 \w+$", "", span(length)) if length else "0"
-
-
-@register.filter
-def took(timed: Any) -> str:
-    """How long a run, job or attempt took, or has been going."""
-    return span((timed.finished_at or timezone.now()) - timed.started_at if timed.started_at else None)
-
-
-@register.filter
-def when(moment: datetime | None) -> str:
-    """A moment in the viewer's zone."""
-    if not moment:
-        return NOTHING
-    return _time(moment, f"{timezone.localtime(moment):%Y-%m-%d %H:%M:%S}")
-
-
-@register.filter
-def ago(moment: datetime | None) -> str:
-    """A moment as its distance from now, either way."""
-    if not moment:
-        return NOTHING
-    seconds = (timezone.now() - moment).total_seconds()
-    if 0 <= seconds < 1:
-        return _time(moment, "just now")
-    size, unit = next(step for step in ((86400, "d"), (3600, "h"), (60, "min"), (1, "s")) if abs(seconds) + 1 > step[0])
-    distance = f"{max(int(abs(seconds) / size), 1)} {unit}"
-    return _time(moment, f"{distance} ago" if seconds > 0 else f"in {distance}")
-
-
-def _time(moment: datetime, text: str) -> str:
-    utc = moment.astimezone(UTC)
-    readings = dict.fromkeys(f"{each:%Y-%m-%d %H:%M:%S %Z}" for each in (timezone.localtime(moment), utc))
-    return format_html('<time datetime="{}" title="{}">{}</time>', f"{utc:%FT%TZ}", "\n".join(readings), text)
+for wording in times.span, times.round_span, times.took, times.when, times.ago:
+    register.filter(wording)

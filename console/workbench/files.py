@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django import forms
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from console import fields
+from console import downloads, fields
 from console.pages import Request, ask, done, page
 from console.workbench import places, rows
 from hyperdrive.errors import Refused, TooLarge
@@ -19,7 +19,6 @@ from workbench.browsing.files import KINDS, Files, split
 from workbench.browsing.stores import Entry
 
 LARGEST_UPLOAD = 2**30
-OPAQUE = "application/octet-stream"
 
 
 @page
@@ -55,14 +54,6 @@ def _modified(entry: Entry) -> datetime | None:
     return datetime.fromtimestamp(min(max(entry.modified, 0), 2**36), UTC) if entry.modified else None
 
 
-def attachment(files: Files, path: str) -> FileResponse:
-    """Never as its own type, or a page among the files would run as the console's."""
-    name = "".join(each if each.isprintable() else "_" for each in "".join(split(path)[-1:]))
-    response = FileResponse(files.download(path), as_attachment=True, filename=name, content_type=OPAQUE)
-    response.block_size = 2**18
-    return response
-
-
 def _files(request: Request, path: str, name: str) -> tuple[Files, str]:
     return Files(request.user, access.find_project(request.user, path), name), "/".join(
         split(request.GET.get("path", ""))
@@ -75,7 +66,8 @@ def _at(project: str, connection: str, folder: str) -> str:
 
 @page
 def download(request: Request, path: str, name: str) -> HttpResponseBase:
-    return attachment(*_files(request, path, name))
+    files, wanted = _files(request, path, name)
+    return downloads.file(files.download(wanted), wanted)
 
 
 @page

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.http import FileResponse, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import render
-from django.utils.http import content_disposition_header, urlencode
+from django.utils.http import urlencode
 
-from console.pages import Request, page
+from console import downloads
+from console.pages import Request, absolute, page
 from console.workbench.rows import shown
 from hyperdrive import cells, sheets
 from hyperdrive.errors import Forbidden, Refused
@@ -38,7 +38,7 @@ def respond(admitted: calling.Admitted, given: Given, form: str) -> HttpResponse
     else:
         response = FileResponse(answer.file, content_type=kind)
     if form != "json":
-        response["Content-Disposition"] = content_disposition_header(True, f"{admitted.service.name}.{form}") or ""
+        downloads.named(response, f"{admitted.service.name}.{form}")
     response["X-Cache"] = "hit" if answer.cached else "miss"
     return response
 
@@ -76,8 +76,9 @@ def form_page(request: Request, path: str) -> HttpResponseBase:
             context |= {"answer": answer, "shown": len(rows), **shown(columns, rows)}
         except Refused as refusal:
             form.add_error(None, str(refusal))
-    site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
-    context["address"] = site + description.route(service) + (f"?{urlencode(given, doseq=True)}" if given else "")
+    context["address"] = absolute(request, description.route(service)) + (
+        f"?{urlencode(given, doseq=True)}" if given else ""
+    )
     return render(request, "workbench/service_call.html", context, status=422 if form.errors else 200)
 
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from console.workbench import databases, files, functions, runs, scripts, service_calls, services
+from console.workbench import databases, files, functions, runs, scripts, service_calls, service_form, services
 
 urlpatterns = [
     path("", scripts.home, name="workbench"),
@@ -32,10 +32,10 @@ urlpatterns = [
     path("projects/<pair:path>/folders/<str:name>/rename/", files.rename, name="rename_file"),
     path("projects/<pair:path>/folders/<str:name>/delete/", files.delete, name="delete_file"),
     path("services/", services.listing, name="services"),
-    path("projects/<pair:path>/new-service/", services.new, name="new_service"),
-    path("scripts/<int:script_id>/publish/", services.from_script, name="publish_script"),
+    path("projects/<pair:path>/new-service/", service_form.new, name="new_service"),
+    path("scripts/<int:script_id>/publish/", service_form.from_script, name="publish_script"),
     path("services/<workflow:path>/", service_calls.form_page, name="service"),
-    path("services/<workflow:path>/edit/", services.edit, name="edit_service"),
+    path("services/<workflow:path>/edit/", service_form.edit, name="edit_service"),
     path("services/<workflow:path>/versions/", services.versions, name="service_versions"),
     path("services/<workflow:path>/calls/", services.calls, name="service_calls"),
     path("services/<workflow:path>/grants/", services.grants, name="service_grants"),

@@ -18,7 +18,8 @@ from django.utils.safestring import mark_safe
 
 from console import activity, charts, fields
 from console.pages import Request, page
-from console.templatetags.console import round_span, span, words
+from console.templatetags.console import words
+from console.times import round_span, span
 from console.workflows.detail import frame
 from runs.archive import reading
 from runs.archive.models import AnyRun

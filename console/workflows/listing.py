@@ -1,23 +1,24 @@
 """The workflow list."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from django import forms
 from django.contrib.auth.models import User
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import BigIntegerField, F, Func, Min, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce, JSONObject
+from django.db.models import BigIntegerField, F, Func, Min, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Coalesce, Concat
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from console import activity, fields, scope
+from console import activity, fields, paging, scope
 from console.pages import Request, page
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
 from runs.models import Run
 from runs.triage import failures
 from runs.triage.models import Failure
+from sensors.models import Sensor
 from workflows import definitions
 from workflows.models import Workflow
 
@@ -59,10 +60,10 @@ def listing(request: Request) -> HttpResponse:
         request,
         q=fields.text("Search", hint="Name or description"),
         project=fields.choice("Project", projects, blank="All"),
-        state=_choice("State", "Any", {state: state.title() for state in STATES}),
+        state=fields.choice("State", {state: state.title() for state in STATES}, blank="Any"),
         owner=fields.text("Owner"),
         tag=fields.text("Tag"),
-        sort=_choice("Sort by", "Name", {name: label for name, (label, _) in SORTS.items()}),
+        sort=fields.choice("Sort by", {name: label for name, (label, _) in SORTS.items()}, blank="Name"),
         workspace=fields.hidden(),
     )
     chosen = scope.narrow(request, filters)
@@ -70,7 +71,7 @@ def listing(request: Request) -> HttpResponse:
     found, cursor = _page(request, _select(user, **chosen), sort) if filters.is_valid() else ([], None)
     context = {
         "filters": filters,
-        "workflows": found,
+        "workflows": _with_sensors(found),
         "next": cursor,
         "narrowed": chosen.get("workspace"),
         "has_projects": bool(projects),
@@ -78,10 +79,6 @@ def listing(request: Request) -> HttpResponse:
         "may_edit": access.projects(user, Role.EDITOR).exists(),
     }
     return render(request, "console/workflows/list.html", context)
-
-
-def _choice(label: str, blank: str, choices: dict[str, str]) -> forms.Field:
-    return forms.ChoiceField(label=label, required=False, choices=[("", blank), *choices.items()])
 
 
 def _select(
@@ -100,9 +97,9 @@ def _select(
 
 
 def _page(request: Request, rows: QuerySet[Workflow], sort: str) -> tuple[list[Workflow], str | None]:
-    bars = activity.newest_runs(JSONObject(id="pk", status="status"))[:RECENT_RUNS]
+    bars = activity.newest_runs(Concat("pk", Value(" "), "status", output_field=TextField()))[:RECENT_RUNS]
     if not sort:
-        return fields.by_name(request, rows.annotate(recent=ArraySubquery(bars)).prefetch_related("sensors"))
+        return paging.by_name(request, rows.annotate(recent=ArraySubquery(bars)))
     keyed: Any = rows.values("pk").annotate(key=Coalesce(SORTS[sort][1], NEVER, output_field=BigIntegerField()))
     lately = Run.objects.order_by("-pk")
     if cursor := request.GET.get("cursor"):
@@ -112,10 +109,19 @@ def _page(request: Request, rows: QuerySet[Workflow], sort: str) -> tuple[list[W
     keys = []
     if sort == "run":
         # The workflows of the latest runs mostly fill the page, which spares a look at all the others.
-        keys = list(keyed.filter(pk__in=lately.values("workflow")[:LATELY])[: fields.PAGE + 1])
-    if len(keys) <= fields.PAGE or keys[-1][1] == NEVER:
-        keys = list(keyed[: fields.PAGE + 1])
-    ids = [pk for pk, _ in keys[: fields.PAGE]]
-    found = rows.annotate(recent=ArraySubquery(bars)).prefetch_related("sensors").in_bulk(ids)
-    cursor = "{}/{}".format(*keys[fields.PAGE - 1]) if len(keys) > fields.PAGE else None
+        keys = list(keyed.filter(pk__in=lately.values("workflow")[:LATELY])[: paging.PAGE + 1])
+    if len(keys) <= paging.PAGE or keys[-1][1] == NEVER:
+        keys = list(keyed[: paging.PAGE + 1])
+    ids = [pk for pk, _ in keys[: paging.PAGE]]
+    found = rows.annotate(recent=ArraySubquery(bars)).in_bulk(ids)
+    cursor = "{}/{}".format(*keys[paging.PAGE - 1]) if len(keys) > paging.PAGE else None
     return [found[pk] for pk in ids if pk in found], cursor
+
+
+def _with_sensors(workflows: list[Workflow]) -> list[tuple[Workflow, list[Any]]]:
+    """A prefetch would make a query set for each workflow, and a model for each sensor."""
+    own = defaultdict(list)
+    rows = Sensor.objects.filter(workflow__in=[each.pk for each in workflows])
+    for sensor in rows.values_list("workflow_id", "definition", "next_fire_at", named=True):
+        own[sensor.workflow_id].append(sensor)
+    return [(each, own[each.pk]) for each in workflows]

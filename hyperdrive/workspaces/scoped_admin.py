@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from django.contrib import admin
 from django.contrib.admin.utils import get_fields_from_path
 from django.contrib.auth.models import User
+from django.core.paginator import Paginator
 from django.db import models, transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
 
 from hyperdrive.errors import Refused
+from hyperdrive.widgets import Select
 from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project, Workspace
@@ -48,6 +51,16 @@ class VisibleOnly(admin.RelatedFieldListFilter):
         return [(row.pk, str(row)) for row in rows]
 
 
+class IdsFirst(Paginator):  # type: ignore[type-arg]
+    """Joins other tables only to the rows of the page, and not to all those before it."""
+
+    def page(self, number: int | str) -> Any:
+        page: Any = super().page(number)
+        if page.has_previous():
+            page.object_list = cast(Any, self.object_list).filter(pk__in=page.object_list.values("pk"))
+        return page
+
+
 class ScopedAdmin(admin.ModelAdmin[M]):
     """Lists, forms, filters, autocompletes, history and delete pages show only what the user's roles reach.
 
@@ -63,7 +76,8 @@ class ScopedAdmin(admin.ModelAdmin[M]):
     audits_itself = False  # set where saving and deleting go through functions that write the audit log
     audited_values: tuple[str, ...] = ()  # fields whose new value the audit log keeps, beside their names
     view_on_site = False
-    list_per_page = 50
+    list_per_page = 25
+    paginator: type = IdsFirst
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
@@ -127,7 +141,14 @@ class ScopedAdmin(admin.ModelAdmin[M]):
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         kwargs.setdefault("queryset", self.related_rows(request, db_field.related_model, self.change_role))
+        if db_field.name not in self.autocomplete_fields:
+            kwargs.setdefault("widget", Select)
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def action_checkbox(self, obj: M) -> str:
+        """Django's own renders three templates for each row."""
+        markup = '<input type="checkbox" name="_selected_action" value="{}" class="action-select" aria-label="{}">'
+        return format_html(markup, obj.pk, f"Select this object for an action - {obj}")
 
     def get_list_filter(self, request: HttpRequest) -> Any:
         return [

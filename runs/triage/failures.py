@@ -51,8 +51,8 @@ def last_results(rows: FailureQuerySet) -> FailureQuerySet:
     return here.filter(run=_last_result())
 
 
-def groups(rows: FailureQuerySet, most: int) -> list[Group]:
-    """Of the unsettled ones, with the cause that struck last first."""
+def groups(rows: FailureQuerySet, most: int, *, brief: bool = False) -> list[Group]:
+    """Of the unsettled ones, with the cause that struck last first. `brief` loads only what names their runs."""
     newest = Failure.objects.filter(pk__in=rows.unsettled().order_by("-pk").values("pk")[:MOST_GROUPED])
     counted = newest.values("group").annotate(
         count=Count("*"),
@@ -64,7 +64,11 @@ def groups(rows: FailureQuerySet, most: int) -> list[Group]:
     )
     found: list[Any] = list(counted.order_by("-last_at")[:most])
     examples = [pk for each in found for pk in each["ids"][:EXAMPLES]]
-    runs = Run.objects.select_related("workflow", "project__workspace").defer("event").in_bulk(examples)
+    loaded = Run.objects.select_related("workflow")
+    loaded = (
+        loaded.only("reason", "workflow__name") if brief else loaded.select_related("project__workspace").defer("event")
+    )
+    runs = loaded.in_bulk(examples)
     made = []
     for each in found:
         if shown := [runs[pk] for pk in each.pop("ids")[:EXAMPLES] if pk in runs]:  # it may have been archived

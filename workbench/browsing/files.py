@@ -21,7 +21,7 @@ from workbench.browsing.stores.disk import Disk, DiskOf
 from workbench.browsing.stores.hdfs import Hdfs
 
 KINDS = ("folder", "s3")
-PAGE = 200
+PAGE = 100
 LONGEST_PATH = 2000
 
 

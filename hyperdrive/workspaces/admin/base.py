@@ -6,6 +6,7 @@ from django import forms
 from django.db.models import Model, QuerySet, TextField
 from django.http import HttpRequest
 
+from hyperdrive.widgets import Select
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.models.places import Place, Placed, Project
 from hyperdrive.workspaces.scoped_admin import ScopedAdmin, actor
@@ -52,7 +53,7 @@ class PlacedAdmin(ThinAdmin[P]):
         user = actor(request)
         shared = [(each.path, f"{each} (whole workspace)") for each in access.workspaces(user, self.change_role)]
         own = [(each.path, each.path) for each in self.related_rows(request, Project, self.change_role)]
-        return {"place": forms.ChoiceField(choices=sorted(shared + own))}
+        return {"place": forms.ChoiceField(choices=sorted(shared + own), widget=Select)}
 
     def get_form(self, request: HttpRequest, obj: P | None = None, change: bool = False, **kwargs: Any) -> Any:
         kwargs["form"] = type("Form", (forms.ModelForm,), self.extra_fields(request, obj))

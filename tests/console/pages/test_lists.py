@@ -4,10 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from console import fields
-from console.templatetags.console import span
+from console import paging
+from console.times import span
 from hyperdrive.workspaces import places, tokens
 from hyperdrive.workspaces.access import Role
+from hyperdrive.workspaces.scoped_admin import ScopedAdmin
 from runs import control, pools
 from runs.models import Run
 from runs.triage import failures
@@ -65,7 +66,7 @@ def test_a_page_takes_as_many_queries_for_many_rows_as_for_few(client, client_as
 
 
 def test_workflows_page_by_name_without_losing_namesakes(client, admin, project, define, monkeypatch):
-    monkeypatch.setattr(fields, "PAGE", 2)
+    monkeypatch.setattr(paging, "PAGE", 2)
     other = places.create_project(admin, project.workspace, "other")
     for name in "a", "b #1", "c":
         definitions.copy(admin, define(name), other, name)
@@ -98,7 +99,7 @@ def test_workflows_are_found_by_word_tag_and_state(client, admin, define, fail):
     ("sort", "expected"), [("run", ["a", "c", "b", "d"]), ("next", ["c", "b", "a", "d"]), ("changed", list("dcba"))]
 )
 def test_workflows_are_sorted_and_paged_by_key(client, define, fail, monkeypatch, sort, expected):
-    monkeypatch.setattr(fields, "PAGE", 1)
+    monkeypatch.setattr(paging, "PAGE", 1)
     a, _, c, _ = define("a"), define("b", HOURLY), define("c", HOURLY), define("d")
     c.sensors.update(next_fire_at=datetime(2020, 1, 1, tzinfo=UTC))
     fail(c)
@@ -194,3 +195,11 @@ def test_times_are_in_the_viewers_zone_with_utc_at_hand(client, admin, define, z
 )
 def test_a_duration_has_at_most_two_units(seconds, text):
     assert span(timedelta(seconds=seconds)) == text
+
+
+def test_the_admin_pages_through_every_workflow_once_and_in_order(client, define, monkeypatch):
+    monkeypatch.setattr(ScopedAdmin, "list_per_page", 2)
+    for name in "daceb":
+        define(name)
+    pages = [client.get(f"/admin/workflows/workflow/?p={number}").context["cl"].result_list for number in (1, 2, 3)]
+    assert [[row.name for row in page] for page in pages] == [["a", "b"], ["c", "d"], ["e"]]

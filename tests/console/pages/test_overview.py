@@ -10,8 +10,9 @@ from hyperdrive.workspaces import places
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import AuditEntry
 from runs import control
+from runs.approvals.models import Approval
 from runs.archive import moving
-from runs.models import Run
+from runs.models import JobRun, Run
 from runs.triage import failures
 from runs.triage.models import Failure
 from workflows import definitions
@@ -163,3 +164,13 @@ def test_the_chart_counts_a_day_or_a_shorter_time_when_there_are_too_many_runs(c
     monkeypatch.setattr(throughput, "MOST_COUNTED", 3)
     chart = client.get("/").context["chart"]
     assert (chart["period"], chart["totals"]) == ("4 hours", [("failed", "failed", 2)])
+
+
+def test_the_overview_links_an_approval_to_the_item_that_asks(client, admin, define):
+    run = control.start(admin, define()).run
+    job = run.jobs.get(name="first")
+    JobRun.objects.filter(pk=job.pk).update(item=3)
+    Approval.objects.create(run=run, job=job, question="Pay it?", role=Role.OPERATOR, others_only=False)
+    text = client.get("/").text
+    assert f'href="/runs/{run.pk}/?job=first&amp;item=3">Pay it?' in text
+    assert f"sales #{run.pk}</span>" in text
