@@ -71,7 +71,8 @@ def listing(request: Request) -> HttpResponse:
     found, cursor = _page(request, _select(user, **chosen), sort) if filters.is_valid() else ([], None)
     context = {
         "filters": filters,
-        "workflows": _with_sensors(found),
+        "workflows": found,
+        "rows": _with_sensors(found),
         "next": cursor,
         "narrowed": chosen.get("workspace"),
         "has_projects": bool(projects),
