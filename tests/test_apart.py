@@ -157,7 +157,6 @@ def test_an_archive_loses_nothing_when_its_command_and_workers_are_killed_in_a_c
         wait_for(lambda: database.execute(stuck, [obstacle.info.backend_pid]).rowcount, 120)
         for process in (command, *site.workers.values()):
             process.stop(signal.SIGKILL)
-    site.start_workers()
     assert archived() == [run["id"] for run in runs[3::-1]]
     assert answers() == before
 
@@ -166,6 +165,7 @@ def test_an_archive_loses_nothing_when_its_command_and_workers_are_killed_in_a_c
     assert answers() == before
     site.cli("unarchive", "--all", check=True)
     assert (archived(), answers()) == ([], before)
+    site.start_workers()  # only now, as they would have gone on with the archival
 
 
 @pytest.mark.parametrize("command", ["runworker", "migrate"])
