@@ -3,9 +3,10 @@
 from datetime import datetime
 
 from hyperdrive import sql
+from runs.clock import NOW as NOW
+from runs.clock import now as now
 
 CHANNEL = "hyperdrive_sensors"
-NOW = sql.Statement("SELECT clock_timestamp() AS now")
 RING = sql.Statement(f"SELECT pg_notify('{CHANNEL}', '')")
 
 # Each scheduler gives its listening connection this name, so the server knows how long one has been on duty.
@@ -16,11 +17,6 @@ DUTY_SINCE = sql.Statement(f"""
         AS since
     FROM pg_stat_activity WHERE application_name = '{ON_DUTY}' AND datname = current_database()
 """)
-
-
-def now() -> datetime:
-    moment: datetime = sql.query(NOW)[0].now
-    return moment
 
 
 def on_duty_since() -> datetime:

@@ -52,17 +52,16 @@ def arm(workflow: Workflow, document: Document | None = None, first: bool = Fals
     deadlines = document.deadlines if workflow.active and not workflow.deleted_at else None
     if first and not deadlines:
         return
-    with sql.transaction() as batch:
-        wanted: dict[Kind, tuple[str, datetime, datetime]] = {}
-        if deadlines and deadlines.success_within:
-            now = clock.now()
-            wanted[Kind.SUCCESS_WITHIN] = str(deadlines.success_within), now, now + deadlines.success_within
-        if deadlines and deadlines.finish_by and (due := (schedule := _schedule(document)).after(clock.now())):
-            period = (schedule.after(due) or due) - due
-            wanted[Kind.FINISH_BY] = f"{deadlines.finish_by} {schedule.zone}", min(due - period, clock.now()), due
-        batch.add(DISARM, workflow=workflow.pk, kept=[kind.value for kind in wanted])
-        for kind, (definition, since, due_at) in wanted.items():
-            batch.add(ARM, workflow=workflow.pk, kind=kind.value, definition=definition, since=since, due_at=due_at)
+    wanted: dict[Kind, tuple[str, datetime, datetime]] = {}
+    if deadlines and deadlines.success_within:
+        now = clock.now()
+        wanted[Kind.SUCCESS_WITHIN] = str(deadlines.success_within), now, now + deadlines.success_within
+    if deadlines and deadlines.finish_by and (due := (schedule := _schedule(document)).after(now := clock.now())):
+        period = (schedule.after(due) or due) - due
+        wanted[Kind.FINISH_BY] = f"{deadlines.finish_by} {schedule.zone}", min(due - period, now), due
+    sql.write(DISARM, workflow=workflow.pk, kept=[kind.value for kind in wanted])
+    for kind, (definition, since, due_at) in wanted.items():
+        sql.write(ARM, workflow=workflow.pk, kind=kind.value, definition=definition, since=since, due_at=due_at)
 
 
 def step() -> int:
