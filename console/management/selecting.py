@@ -56,7 +56,9 @@ class SelectingCommand(ClientCommand):
             return
         if not args.yes:
             self._confirm(f"{action} {counted(count, 'run')}")
-        done = self._in_parts(f"runs/{action}", {**selection, **options, "up_to": preview["up_to"]}, count)
+        path, body = f"runs/{action}", {**selection, **options, "up_to": preview["up_to"]}
+        # Acknowledging is one statement, however many there are.
+        done = self.client.post(path, body) if action == "acknowledge" else self._in_parts(path, body, count)
         self.out.say(f"{past} {counted(len(done['runs']), 'run')}.", done)
         for refused in done["refused"]:
             self.err.say(f"Run {refused['run']}: {refused['cause']}")

@@ -25,6 +25,11 @@ def test_a_command_that_calls_a_server_loads_neither_the_orm_nor_the_document():
     assert not loaded(f"import {', '.join(modules)}") & {"django.db.models", "psycopg", "pydantic", "yaml", "rich"}
 
 
+def test_a_command_that_needs_no_server_loads_no_django():
+    modules = [usage.commands()[name].module for name in cli.OFFLINE - {"doctor"}]
+    assert "django" not in loaded(f"import {', '.join(modules)}")
+
+
 def test_a_document_builds_only_the_kinds_that_it_uses():
     code = """
 from workflows.spec import bundle, jobs

@@ -17,7 +17,7 @@ def test_a_script_is_saved_run_shared_and_deleted(remote):
 
 
 def test_a_function_is_set_and_deleted(local):
-    place, code = "default/default", "def shout(text):\n    return text.upper()\n"
+    place, code = "default/default", "def shout(text):\n    return text.upper()"
     local("functions", "set", place, "shout", "--file", "-", "--shared", input=code)
     assert [function["code"] for function in local("functions", "list", place, "--json").json] == [code]
     assert "no private function" in local("functions", "delete", place, "shout", code=1).err
