@@ -98,13 +98,13 @@ def _make_home(name: str) -> None:
 
 def _cause(error: Exception) -> str | None:
     """What to tell the user, or None for a bug, which keeps its traceback."""
+    if isinstance(error, Refused):
+        return str(error)
     from django.core.management import CommandError
 
-    if isinstance(error, Refused | CommandError):
-        return str(error)
     from hyperdrive.stack import faults
 
-    return faults.explain(error)
+    return str(error) if isinstance(error, CommandError) else faults.explain(error)
 
 
 def _fail(cause: str, status: int) -> NoReturn:

@@ -2,12 +2,11 @@
 
 import re
 from datetime import UTC, datetime
-from io import StringIO
 
 import pytest
-from django.core.management import call_command
 
 from tests.manual.pages import PAGES
+from tests.support.offline import run_offline
 from workflows.spec import names
 
 DATES = PAGES["docs/dates.md"]
@@ -32,6 +31,6 @@ def test_the_date_patterns_give_what_is_shown():
 
 
 @pytest.mark.parametrize("phrase", re.findall("`(.+?)`", PHRASES))
-def test_a_phrase_is_a_schedule(phrase):
-    call_command("cron", phrase, "--count", "1", stdout=(fires := StringIO()), stderr=StringIO())
-    assert datetime.fromisoformat(fires.getvalue().strip())
+def test_a_phrase_is_a_schedule(phrase, capsys):
+    run_offline("cron", phrase, "--count", "1")
+    assert datetime.fromisoformat(capsys.readouterr().out.strip())

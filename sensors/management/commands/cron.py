@@ -1,21 +1,19 @@
-"""This module loads without Django's apps, so it imports no model."""
-
 import os
+import sys
 from argparse import ArgumentParser
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from hyperdrive.errors import Refused
+from hyperdrive.offline import OfflineCommand, remark
 from workflows.spec.cron import moments, phrases
 from workflows.spec.cron.schedule import Schedule
 
 MAX_COUNT = 100_000
 
 
-class Command(BaseCommand):
+class Command(OfflineCommand):
     help = "Print the next fire times of a Unix or Quartz cron expression, or of a phrase such as 'daily at 03:30'."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -36,6 +34,6 @@ class Command(BaseCommand):
         instants = [moments.iso(instant) for instant in islice(schedule.following(start), count)]
         if not instants:
             raise Refused(f"The date of {expression!r} never comes after {moments.iso(start)}.")
-        if self.stdout.isatty():
-            self.stderr.write(f"{phrases.words(schedule.rule)} ({place})", style_func=str)
-        self.stdout.write("\n".join(instants))
+        if sys.stdout.isatty():
+            remark(f"{phrases.words(schedule.rule)} ({place})")
+        print("\n".join(instants))

@@ -1,7 +1,7 @@
 import pytest
-from django.core.management import call_command
 
 from hyperdrive.errors import Refused
+from tests.support.offline import run_offline
 from tests.workflows.formats.samples import convert, documents, graphs, jobs
 from workflows.formats import archives, sources
 from workflows.formats.sources import Source
@@ -33,7 +33,7 @@ def build(tmp_path):
 
     def run(xml, *options):
         (tmp_path / "flows.xml").write_text(xml)
-        call_command("azkaban", "build", str(tmp_path / "flows.xml"), "--output", str(tmp_path / "target"), *options)
+        run_offline("azkaban", "build", str(tmp_path / "flows.xml"), "--output", str(tmp_path / "target"), *options)
         return (tmp_path / "target/azkaban.zip").read_bytes()
 
     return run

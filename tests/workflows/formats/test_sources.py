@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 import yaml
-from django.core.management import call_command
 
 from hyperdrive.errors import Refused
+from tests.support.offline import run_offline
 from tests.workflows.formats.samples import FLOW2, convert, export, said
 from workflows.formats import archives, sources
 from workflows.formats.sources import Source
@@ -117,10 +117,10 @@ def test_a_folder_is_told_by_its_content_and_a_link_out_of_it_is_refused(tmp_pat
 def test_convert_prints_a_document_for_each_workflow_and_needs_a_zone_for_a_schedule(tmp_path, capsys):
     (file := tmp_path / "a.json").write_text(export(sensor={"sensorType": "Time", "cronExpression": "0 0 2 * * ?"}))
     with pytest.raises(Refused, match="--zone"):
-        call_command("convert", str(file))
-    call_command("convert", str(file), "--zone", "Europe/Prague")
+        run_offline("convert", str(file))
+    run_offline("convert", str(file), "--zone", "Europe/Prague")
     printed = capsys.readouterr()
     assert yaml.safe_load(printed.out)["sensors"][0]["zone"] == "Europe/Prague"
     assert "Converted:" in printed.err
-    call_command("validate", str(file))
+    run_offline("validate", str(file))
     assert "the workflow flow is valid" in capsys.readouterr().out

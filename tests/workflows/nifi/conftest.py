@@ -9,8 +9,8 @@ import pytest
 from hyperdrive.connectors import nifi_api
 from hyperdrive.connectors.base import tls
 from tests.support import free_port
+from tests.support.offline import run_offline
 from tests.workflows.nifi.server import Server
-from workflows.management.commands.nifi import Command
 
 ZOOKEEPER = Path("/usr/share/java/zookeeper.jar")
 
@@ -69,7 +69,7 @@ class Project:
         out, err = io.StringIO(), io.StringIO()
         try:
             with redirect_stdout(out), redirect_stderr(err):
-                Command().run_from_argv(["hyperdrive", "nifi", *map(str, args)])
+                run_offline("nifi", *args)
         finally:
             self.printed = out.getvalue() + err.getvalue()
         return out.getvalue()

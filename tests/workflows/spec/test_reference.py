@@ -1,17 +1,19 @@
 import io
+from contextlib import redirect_stdout
 from typing import Literal
 
 import pytest
-from django.core.management import call_command
 from pydantic import Field
 
 from hyperdrive.errors import Refused
+from tests.support.offline import run_offline
 from workflows.spec import reference
 from workflows.spec.jobs import Job
 
 
 def kinds(*args):
-    call_command("kinds", *args, stdout=(out := io.StringIO()))
+    with redirect_stdout(io.StringIO()) as out:
+        run_offline("kinds", *args)
     return out.getvalue()
 
 

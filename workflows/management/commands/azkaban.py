@@ -4,17 +4,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from hyperdrive.errors import Refused
+from hyperdrive.offline import OfflineCommand, remark
 from workflows.formats import archives, report
 from workflows.formats.azkaban import building, flows_xml
 from workflows.spec.fields import check_name
 
 
-class Command(BaseCommand):
+class Command(OfflineCommand):
     help = "Build an Azkaban project from a flows.xml, with no server."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(metavar="VERB", title="verbs", required=True)
@@ -26,7 +24,7 @@ class Command(BaseCommand):
         build.add_argument("--name", type=check_name, default="azkaban", help="of the zip and the folder")
         build.add_argument("--no-zip", action="store_true", help="write only the folder")
 
-    def handle(self, *args: Any, xml: Path, output: Path, properties: Path | None, name: str, **given: Any) -> None:
+    def handle(self, xml: Path, output: Path, properties: Path | None, name: str, **given: Any) -> None:
         xml = xml / "flows.xml" if xml.is_dir() else xml
         properties, folder, notes = properties or xml.parent, output / name, report.Report()
 
@@ -43,8 +41,8 @@ class Command(BaseCommand):
         except OSError as error:
             raise Refused(f"{error.filename}: {error.strerror}") from None
         for line in report.lines(notes.notes):
-            self.stderr.write(line, style_func=str)
-        self.stdout.write(str(folder) if given["no_zip"] else f"{folder}.zip")
+            remark(line)
+        print(str(folder) if given["no_zip"] else f"{folder}.zip")
 
 
 def _require_built(folder: Path, files: dict[str, bytes], inputs: list[Path]) -> None:

@@ -2,9 +2,8 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from hyperdrive.errors import Refused
+from hyperdrive.offline import OfflineCommand, remark
 from workflows.formats import archives, converting, report, sources
 from workflows.formats.sources import Source
 from workflows.management import importing
@@ -12,9 +11,8 @@ from workflows.spec import bundle
 from workflows.spec.problems import Invalid
 
 
-class Command(BaseCommand):
+class Command(OfflineCommand):
     help = "Print hyperdrive-trigger exports or an Azkaban project as Hyperdrive YAML, with no server."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         what = "an export, its application.properties, an Azkaban project or a flows.xml: a file, a folder, a zip or -"
@@ -23,7 +21,7 @@ class Command(BaseCommand):
         parser.add_argument("--everything", action="store_true", help="also job templates and project files")
         importing.add_arguments(parser)
 
-    def handle(self, *args: Any, paths: list[str], project: str | None, **given: Any) -> None:
+    def handle(self, paths: list[str], project: str | None, **given: Any) -> None:
         found, others = sources.collect(paths)
         for path in others:
             try:
@@ -40,4 +38,4 @@ class Command(BaseCommand):
         if (texts := converting.texts(conversion)) and (problems := bundle.check(bundle.load(texts))):
             raise Invalid(problems)
         sys.stdout.buffer.write(converting.as_yaml(conversion).encode())
-        self.stderr.write("\n".join(report.lines(conversion.report.notes)), style_func=str)
+        remark("\n".join(report.lines(conversion.report.notes)))

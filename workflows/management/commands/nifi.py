@@ -1,14 +1,14 @@
 import json
 import signal
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from django.core.management.base import BaseCommand, CommandParser
-
 from hyperdrive.connectors.base import Unreachable
 from hyperdrive.errors import Refused
+from hyperdrive.offline import OfflineCommand, remark
 from workflows.management import flowlib
 from workflows.nifi import sources
 from workflows.nifi.parts import Design
@@ -44,14 +44,10 @@ def _kind(word: str) -> str:
     return f"{word.removesuffix('s')}s"
 
 
-class Command(BaseCommand):
+class Command(OfflineCommand):
     help = "Check and deploy NiFi flows in flowlib's YAML. It needs no Hyperdrive server, and takes flowlib's flags."
-    requires_system_checks = []
-    suppressed_base_arguments = {
-        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color")
-    }
 
-    def add_arguments(self, parser: CommandParser) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(metavar="VERB", title="verbs", required=True)
 
         def verb(action: Callable[[Namespace], None]) -> ArgumentParser:
@@ -103,15 +99,15 @@ class Command(BaseCommand):
         from workflows.spec import unpacking
 
         unpacking.write(args.folder, unpacking.starter("nifi/starter"))
-        self.stdout.write(f"Made a NiFi project in {args.folder}. Its README.md says how to go on.")
+        print(f"Made a NiFi project in {args.folder}. Its README.md says how to go on.")
 
     def validate(self, args: Namespace) -> None:
         """Check a flow and its components, with no NiFi."""
         design = self._design(args)[0]
         for problem in design.unset:
-            self._say(f"Warning: {problem}; a deploy needs it")
+            remark(f"Warning: {problem}; a deploy needs it")
         count = sum(part.type == "processor" for part in design.parts())
-        self.stdout.write(f"{design.root.where.entry.file}: the flow {design.name} is valid, with {count:,} processors")
+        print(f"{design.root.where.entry.file}: the flow {design.name} is valid, with {count:,} processors")
 
     def plan(self, args: Namespace) -> None:
         """Show what a deploy would change, and change nothing."""
@@ -119,7 +115,7 @@ class Command(BaseCommand):
 
         design = self._design(args)[0]
         with self._api() as api:
-            self.stdout.write("\n".join(planning.report(api, design)))
+            print("\n".join(planning.report(api, design)))
 
     def deploy(self, args: Namespace) -> None:
         """Deploy a flow. With --force it replaces the one of that name, and takes over its state."""
@@ -131,7 +127,7 @@ class Command(BaseCommand):
         usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             with self._api() as api:
-                Deploy(api, design, options, self._say, states).run()
+                Deploy(api, design, options, remark, states).run()
         finally:
             signal.signal(signal.SIGTERM, usual)
 
@@ -140,14 +136,14 @@ class Command(BaseCommand):
         from workflows.nifi import record
 
         with self._api() as api:
-            self.stdout.write(json.dumps(record.export(api, args.name), indent=2))
+            print(json.dumps(record.export(api, args.name), indent=2))
 
     def configure_flow_controller(self, args: Namespace) -> None:
         """Set the threads, the reporting tasks and their services that .flowlib.yml has."""
         from workflows.nifi import controller
 
         with self._api() as api:
-            controller.configure(api, self.project, self.where, args.force, self._say)
+            controller.configure(api, self.project, self.where, args.force, remark)
 
     def generate_docs(self, args: Namespace) -> None:
         """Write down the properties of each class that NiFi has, as YAML and HTML. Only new ones, unless --force."""
@@ -155,9 +151,9 @@ class Command(BaseCommand):
 
         folder = Path(args.folder or self.project.docs_directory)
         with self._api() as api:
-            failed = descriptors.fetch(api, folder, args.force, self._say)
+            failed = descriptors.fetch(api, folder, args.force, remark)
             pages.write(folder, api.version)
-        self.stdout.write(f"Open {folder / 'index.html'}")
+        print(f"Open {folder / 'index.html'}")
         if failed:
             raise Refused("\n".join(["These are left out:", *failed]))
 
@@ -165,7 +161,7 @@ class Command(BaseCommand):
         """List the classes that generate-docs has found."""
         from workflows.nifi import descriptors
 
-        self.stdout.write("\n".join(descriptors.classes(Path(self.project.docs_directory), args.kind)))
+        print("\n".join(descriptors.classes(Path(self.project.docs_directory), args.kind)))
 
     def describe(self, args: Namespace) -> None:
         """Show the properties of one of those."""
@@ -179,7 +175,7 @@ class Command(BaseCommand):
         table = Table(*(Column(each, overflow="fold") for each in pages.COLUMNS), title=name, show_lines=True)
         for row in pages.rows(descriptors.properties(folder, args.kind, name)):
             table.add_row(*row)
-        Console(markup=False, emoji=False, width=None if self.stdout.isatty() else 200).print(table)
+        Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 200).print(table)
 
     def _design(self, args: Namespace) -> tuple[Design, Any]:
         if args.deployment_json:
@@ -189,13 +185,10 @@ class Command(BaseCommand):
         else:
             design, states = sources.on_disk(args.flow, self.project.component_dir), None
         for warning in design.warnings:
-            self._say(f"Warning: {warning}")
+            remark(f"Warning: {warning}")
         return design, states
 
     def _api(self) -> "Api":
         from hyperdrive.connectors.nifi_api import Api
 
         return Api(sources.connector(self.project))
-
-    def _say(self, text: str) -> None:
-        self.stderr.write(text, style_func=str)

@@ -1,24 +1,22 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
+from hyperdrive.offline import OfflineCommand, remark
 from workflows.formats import report, sources
 from workflows.management import importing
 from workflows.spec import bundle, files
 from workflows.spec.problems import Invalid
 
 
-class Command(BaseCommand):
+class Command(OfflineCommand):
     help = "Check documents, with no server."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", nargs="+", metavar="PATH", help=importing.PATHS)
         parser.add_argument("--values", metavar="FILE", help="the values of the documents' vars")
         importing.add_zone(parser)
 
-    def handle(self, *args: Any, paths: list[str], values: str | None, **options: Any) -> None:
+    def handle(self, paths: list[str], values: str | None, **options: Any) -> None:
         foreign, own = sources.collect(paths)
         texts, notes = files.collect(own, but=values), []
         if foreign:
@@ -30,6 +28,6 @@ class Command(BaseCommand):
         if problems := bundle.check(items):
             raise Invalid(problems)
         for item in items:
-            self.stdout.write(f"{item.entry.file}: the {item.kind} {item.name} is valid")
+            print(f"{item.entry.file}: the {item.kind} {item.name} is valid")
         for line in report.lines([note for note in notes if note.level != "converted"]):
-            self.stderr.write(line, style_func=str)
+            remark(line)
