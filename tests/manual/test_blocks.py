@@ -4,14 +4,13 @@ import json
 import shlex
 import subprocess
 import tomllib
-from io import StringIO
 
 import pytest
 import yaml
-from django.core.management import call_command
 
 from hyperdrive.usage import ROOT
 from tests.manual.pages import BLOCKS, blocks
+from tests.support.offline import run_offline
 from workbench.services.definition import Definition
 from workflows import deploy
 from workflows.formats import report
@@ -65,10 +64,10 @@ def test_a_shell_script_is_well_formed(block):
 
 
 @pytest.mark.parametrize("block", blocks("console"), ids=str)
-def test_a_command_prints_what_is_shown(block):
+def test_a_command_prints_what_is_shown(block, capsys):
     line, _, shown = block.text.partition("\n")
-    call_command(*shlex.split(line.removeprefix("$ hyperdrive ")), stdout=(printed := StringIO()), stderr=StringIO())
-    assert printed.getvalue() == shown
+    run_offline(*shlex.split(line.removeprefix("$ hyperdrive ")))
+    assert capsys.readouterr().out == shown
 
 
 @pytest.mark.parametrize("block", blocks("json"), ids=str)
