@@ -15,12 +15,16 @@ ITEMS_AT_A_TIME = 100
 NAMED = 3
 
 
+def _holds_approval(job: Job) -> bool:
+    return any(member.kind == "approval" for member in job.family())
+
+
 def needless(
     plan: Graph,
     satisfied: Callable[[Node], str | None],
     settled: Collection[str] = (),
     forced: Collection[str] = (),
-    guards: Callable[[Job], bool] = lambda job: any(member.kind == "approval" for member in job.family()),
+    guards: Callable[[Job], bool] = _holds_approval,
 ) -> dict[str, str]:
     """Why each can be skipped. `satisfied` says why a job's own evidence is enough, if it is.
 
