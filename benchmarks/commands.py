@@ -179,9 +179,11 @@ def backfills(user: User, count: int) -> None:
     user.do(f"backfill, {count:,} instants", *_backfill(path := _held(user), count))
     [made] = user.get(f"backfills?workflow={path}")["items"]
     # The page answers at once, and leaves the making of the runs to the scheduler.
-    rig.until(lambda: user.get(f"backfills/{made['id']}")["runs"].get("queued", 0) >= count - 4, every=0.3)
+    existing = f"SELECT count(run_id) FROM sensors_item WHERE backfill_id = {made['id']}"
+    rig.until(lambda: column(user.bench.site, existing) == [count], every=0.3)
     cancel = Form(f"/backfills/{made['id']}/cancel/", {})
     user.do(f"backfills cancel, {count:,} runs", f"backfills cancel {made['id']}", cancel)
+    _await(user, "queued", "running")
 
 
 def bulk(user: User, count: int) -> None:
