@@ -16,16 +16,19 @@ TODAY = f"{datetime.now(UTC):%Y-%m-%d}"
 
 ROUTES = """
 from django.urls import get_resolver
+from console.api import assembly
 def walk(patterns, before):
     for each in patterns:
         route = before + str(each.pattern)
         walk(each.url_patterns, route) if hasattr(each, "url_patterns") else print(route)
 walk(get_resolver().url_patterns, "/")
+walk(assembly.whole()[1], "/api/v1/")
+print("/healthz /metrics /api/v1/openapi.json")
 """
 LEFT_OUT = re.compile(
     r"outside|clusters|job/nifi"  # they need another system
     r"|^/audit/export|audit\.csv|^/projects/.*/export/$|/export/<workspace>/<project>$"  # as long as what they hold
-    r"|log(in|out)/|object_id>/$|<url>|^/api/v1/$"  # they only send the visitor elsewhere
+    r"|log(in|out)/|object_id>/$|<url>"  # they only send the visitor elsewhere
     r"|(auditentry|version)/(add|.*/delete)|(token|archival)/.*/delete"  # closed to all
     r"|^/workbench/scripts/.*/(save|run)/"  # these act, and show nothing
 )

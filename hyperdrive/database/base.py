@@ -42,7 +42,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         """As Django's, which however insists on its reader of times."""
         if not name:
             return self.connection.cursor()
-        return base.ServerSideCursor(self.connection, name=name, scrollable=False, withhold=self.connection.autocommit)
+        named = base.ServerSideCursor  # type: ignore[attr-defined]
+        return named(self.connection, name=name, scrollable=False, withhold=self.connection.autocommit)
 
 
 def disconnect() -> None:

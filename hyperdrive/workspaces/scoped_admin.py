@@ -13,6 +13,7 @@ from django.db import models, transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from hyperdrive.errors import Refused
 from hyperdrive.widgets import Select
@@ -77,7 +78,7 @@ class ScopedAdmin(admin.ModelAdmin[M]):
     audited_values: tuple[str, ...] = ()  # fields whose new value the audit log keeps, beside their names
     view_on_site = False
     list_per_page = 25
-    paginator: type = IdsFirst
+    paginator = IdsFirst
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
@@ -145,7 +146,7 @@ class ScopedAdmin(admin.ModelAdmin[M]):
             kwargs.setdefault("widget", Select)
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
-    def action_checkbox(self, obj: M) -> str:
+    def action_checkbox(self, obj: M) -> SafeString:
         """Django's own renders three templates for each row."""
         markup = '<input type="checkbox" name="_selected_action" value="{}" class="action-select" aria-label="{}">'
         return format_html(markup, obj.pk, f"Select this object for an action - {obj}")

@@ -2,17 +2,16 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from hyperdrive.workspaces import audit_log
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import AuditEntry
-from hyperdrive.workspaces.scoped_admin import ScopedAdmin, actor
+from hyperdrive.workspaces.scoped_admin import IdsFirst, ScopedAdmin, actor
 
 
-class NewestOnly(Paginator):  # type: ignore[type-arg]
+class NewestOnly(IdsFirst):
     """Never counts the whole log. Filters, and the console's page, reach further back."""
 
     @cached_property
