@@ -80,7 +80,7 @@ def _value(cell: Cell, line: int) -> str:
         if type(cell) is bool:
             return f' t="b"><v>{cell:d}</v>'
         if cells.is_number(cell) and _fits(cell):
-            return f"><v>{cell}</v>"
+            return f"><v>{cell!s}</v>"
         if type(cell) is date and cell >= FIRST_DAY:
             return f' s="1"><v>{cell.toordinal() - EPOCH.toordinal()}</v>'
         if type(cell) is datetime and not (cell.tzinfo or cell.microsecond % 1000) and cell.date() >= FIRST_DAY:

@@ -19,7 +19,7 @@ class Lazily:
     whole: Any
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        choices = {
+        choices: dict[str, CoreSchema] = {
             get_args(kind.model_fields["kind"].annotation)[0]: core_schema.with_info_plain_validator_function(
                 partial(_validate, kind)
             )
