@@ -173,4 +173,4 @@ def test_the_overview_links_an_approval_to_the_item_that_asks(client, admin, def
     Approval.objects.create(run=run, job=job, question="Pay it?", role=Role.OPERATOR, others_only=False)
     text = client.get("/").text
     assert f'href="/runs/{run.pk}/?job=first&amp;item=3">Pay it?' in text
-    assert f"sales #{run.pk}</span>" in text
+    assert [each["title"] for each in client.get("/").context["approvals"]] == ["sales"]
