@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import NOT_PROVIDED, JSONField, Model
+from django.db.models.base import ModelState
 
 from hyperdrive import sql
 
@@ -33,12 +34,14 @@ def select(model: type[M], where: str, **values: Any) -> list[M]:
 
 def instance(model: type[M], values: Iterator[Any]) -> M:
     """From the next values, which are those of the model's columns."""
-    fields = model._meta.concrete_fields
-    converted = [
-        json.loads(value) if isinstance(field, JSONField) and value is not None else value
-        for field, value in zip(fields, islice(values, len(fields)), strict=True)
-    ]
-    return model.from_db(DEFAULT_DB_ALIAS, [field.attname for field in fields], converted)
+    names, documents = _layout(model)
+    row = model.__new__(model)  # as unpickling does: `__init__` takes several times as long
+    stored = vars(row)
+    stored.update(zip(names, islice(values, len(names)), strict=True))
+    stored.update((name, json.loads(stored[name])) for name in documents if stored[name] is not None)
+    row._state = ModelState()
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
 
 
 def save(row: M, only: Iterable[str] | None = None) -> M:
@@ -91,6 +94,13 @@ def _stored(field: Any, value: Any) -> Any:
     if value is None or (type(value) in (str, int, bool) and not isinstance(field, JSONField)):
         return value
     return field.get_db_prep_save(value, connections[DEFAULT_DB_ALIAS])
+
+
+@cache
+def _layout(model: type[Model]) -> tuple[list[str], list[str]]:
+    """The names of its fields, and of those that hold JSON."""
+    fields = model._meta.concrete_fields
+    return [field.attname for field in fields], [field.attname for field in fields if isinstance(field, JSONField)]
 
 
 @cache

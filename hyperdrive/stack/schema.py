@@ -42,6 +42,7 @@ def require_known() -> None:
 def locked() -> Iterator[None]:
     """Processes that start together take turns. The lock ends with the connection, which is closed afterwards."""
     with connection.cursor() as cursor:
+        cursor.execute("SET idle_in_transaction_session_timeout = 0")  # a busy machine may think long between steps
         cursor.execute("SELECT pg_advisory_lock(hashtext('hyperdrive.schema'))")
     try:
         yield

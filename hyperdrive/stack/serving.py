@@ -15,7 +15,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.sock import create_sockets
-from gunicorn.workers.gthread import TConn, ThreadWorker
+from gunicorn.workers.gthread import ThreadWorker
 
 from hyperdrive.database.base import DatabaseWrapper
 
@@ -53,14 +53,15 @@ class Application(BaseApplication):
     def run(self) -> None:
         DatabaseWrapper.watchful = True
         log = Logger(self.cfg)
-        Worker(1, os.getppid(), create_sockets(self.cfg, log), self, 0, self.cfg, log).init_process()
+        listeners: list[Any] = create_sockets(self.cfg, log)
+        Worker(1, os.getppid(), listeners, self, 0, self.cfg, log).init_process()
 
 
 class Worker(ThreadWorker):
     def notify(self) -> None:
         """There is no arbiter to tell."""
 
-    def handle(self, conn: TConn) -> Any:
+    def handle(self, conn: Any) -> Any:
         """Most scripts hang up after one call. Seeing that here spares the connection a second trip to a thread."""
         poller = select.poll()
         poller.register(conn.sock, select.POLLIN)
