@@ -12,7 +12,7 @@ from hyperdrive.errors import Conflict, NotFound, Refused
 from hyperdrive.workspaces import access, audit, rules
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
-from hyperdrive.workspaces.validation import check_reason, storable
+from hyperdrive.workspaces.validation import check_key, check_reason
 from runs import calls
 from runs.approvals import deciding
 from runs.archive import moving, reading
@@ -29,7 +29,6 @@ from workflows.spec.document import Document
 from workflows.spec.fanout import MAX_ITEMS
 from workflows.spec.fields import suggest
 
-MAX_KEY_LENGTH = 255
 LARGEST_ID = 2**63 - 1
 
 
@@ -98,8 +97,7 @@ def start(
     """
     access.require(user, workflow.project, Role.OPERATOR)
     rules.require_open(workflow.project)
-    if key is not None and not 0 < len(storable(key, "The idempotency key")) <= MAX_KEY_LENGTH:
-        raise Refused(f"An idempotency key has 1 to {MAX_KEY_LENGTH} characters.")
+    check_key(key)
     name = user.get_username()
     presets = {} if only is None else _unselected(graph.load(workflow.plan_id), only, name)
     if presets:

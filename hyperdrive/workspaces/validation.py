@@ -9,6 +9,7 @@ from hyperdrive.errors import Conflict, Refused
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 MAX_REASON = 2000
+MAX_KEY = 255
 
 
 def storable(text: str, what: str) -> str:
@@ -21,6 +22,11 @@ def check_reason(reason: str) -> str:
     if len(storable(reason, "The reason")) > MAX_REASON:
         raise Refused(f"A reason has at most {MAX_REASON:,} characters.")
     return reason.strip()
+
+
+def check_key(key: str | None) -> None:
+    if key is not None and not 0 < len(storable(key, "The idempotency key")) <= MAX_KEY:
+        raise Refused(f"An idempotency key has 1 to {MAX_KEY} characters.")
 
 
 def save(row: models.Model) -> None:

@@ -1,19 +1,14 @@
 """A worker's thread for archivals and retention. It takes no slot from the jobs."""
 
-import contextlib
 import logging
-import time
 from collections.abc import Callable
 
 from django.db import InterfaceError, OperationalError, connection
-from redis import RedisError
-from rq import Queue
-from rq.exceptions import DequeueTimeout
 
 from hyperdrive.stack import schema
+from runs import bells
 from runs.archive import archivals, retention
 from runs.archive.models import Archival
-from runs.engine import wakeups
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +16,7 @@ LOOK_SECONDS = 30
 
 
 def keep(draining: Callable[[], bool]) -> None:
-    redis = wakeups.connect(timeout=LOOK_SECONDS + 2)
+    ear = bells.Ear(archivals.QUEUE, LOOK_SECONDS)
     known: set[schema.Migration] = set()
     while not draining():
         try:
@@ -35,8 +30,4 @@ def keep(draining: Callable[[], bool]) -> None:
         except Exception:
             logger.exception("Retention could not be applied")
         connection.close()
-        try:
-            with contextlib.suppress(DequeueTimeout):
-                Queue.lpop([wakeups.queue(archivals.QUEUE).key], LOOK_SECONDS, redis)
-        except RedisError:
-            time.sleep(LOOK_SECONDS / 6)
+        ear.wait()

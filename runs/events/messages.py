@@ -14,8 +14,7 @@ from hyperdrive.errors import Conflict, Forbidden, Refused
 from hyperdrive.workspaces import access, audit
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project
-from hyperdrive.workspaces.validation import storable
-from runs.control import MAX_KEY_LENGTH
+from hyperdrive.workspaces.validation import check_key, storable
 from runs.engine import waiting
 from runs.events import topics
 from runs.events.models import Message, Right, Topic
@@ -69,8 +68,7 @@ def send_by_hand(
         check_name(storable(event, "The event's name"))
     except ValueError as error:
         raise Refused(str(error)) from None
-    if key is not None and not 0 < len(storable(key, "The idempotency key")) <= MAX_KEY_LENGTH:
-        raise Refused(f"An idempotency key has 1 to {MAX_KEY_LENGTH} characters.")
+    check_key(key)
     zone = ZoneInfo(settings.DEFAULT_ZONE)
     message = Message(
         topic=topic,

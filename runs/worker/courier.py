@@ -1,17 +1,13 @@
 """The part of a worker that delivers notifications, on threads of its own so that a slow server delays no job."""
 
-import contextlib
 import math
 import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from redis import RedisError
-from rq import Queue
-from rq.exceptions import DequeueTimeout
-
 from hyperdrive import sql
+from runs import bells
 from runs.engine import wakeups
 from runs.heartbeat import Heartbeat
 from runs.notifications import channels
@@ -37,17 +33,12 @@ class Courier:
             self._free.acquire(timeout=max(end - time.monotonic(), 0))
 
     def _listen(self) -> None:
-        seconds = math.ceil(wakeups.beat_seconds())
-        redis, key = wakeups.connect(timeout=seconds + 2), wakeups.queue(channels.QUEUE).key
+        ear = bells.Ear(channels.QUEUE, math.ceil(wakeups.beat_seconds()))
         while not self._stopping:
             while self._free.acquire() and (hold := self._claim()):
                 threading.Thread(target=self._deliver, args=[hold], name="delivery", daemon=True).start()
             self._free.release()
-            try:
-                with contextlib.suppress(DequeueTimeout):
-                    Queue.lpop([key], seconds, redis)
-            except RedisError:
-                time.sleep(seconds)
+            ear.wait()
 
     def _claim(self) -> channels.Hold | None:
         with self._heartbeat.surviving():

@@ -4,12 +4,12 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from typing import Generic, TypeVar
 
 from django.conf import settings
-from django.db import connection
 
+from hyperdrive import timeouts
 from runs.executors import Context
 from runs.outcomes import Failed
 
@@ -34,17 +34,7 @@ class Stoppable(Generic[T]):
 
     def run(self, work: Callable[[], T]) -> T | Failed:
         """Work that got done despite a stop counts as done, since it has had its effect."""
-        result: Future[T] = Future()
-
-        def perform() -> None:
-            try:
-                result.set_result(work())
-            except BaseException as error:
-                result.set_exception(error)
-            finally:
-                connection.close()
-
-        threading.Thread(target=perform, name="stoppable", daemon=True).start()
+        result = timeouts.begin("stoppable", work)
         while not (reason := self._context.interruption()):
             if wait([result], LOOK_SECONDS).done:
                 return result.result()
