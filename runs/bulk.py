@@ -1,7 +1,9 @@
 """Acting on many at once: running several workflows, and acting on all runs that match a filter."""
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from datetime import datetime, timedelta
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from django.conf import settings
@@ -9,6 +11,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from hyperdrive import sql
 from hyperdrive.errors import Forbidden, Refused
 from hyperdrive.workspaces import access
 from hyperdrive.workspaces.access import Role
@@ -28,6 +31,7 @@ from workflows.models import Workflow
 MOST_RUNS = 5000
 FASTEST_PER_MINUTE = 60_000
 SHOWN = 20
+TOGETHER = 100
 
 Action = Literal["rerun", "cancel", "acknowledge"]
 
@@ -113,7 +117,7 @@ def cancel(user: User, wanted: RunFilter, *, up_to: int | None = None, reason: s
     """A run that is cancelled matches no longer, so each part takes the first of those that are left."""
     check_reason(reason)
     ids = _in_cancelling_order(_ids(user, "cancel", wanted, up_to))
-    return _each(ids, part.most, lambda run: control.cancel(user, run, reason))
+    return _each(ids, part.most, lambda run: control.cancel(user, run, reason), _waiting_together)
 
 
 def acknowledge(user: User, wanted: RunFilter, *, note: str, up_to: int | None = None) -> Done:
@@ -157,6 +161,11 @@ def _in_cancelling_order(ids: list[int]) -> list[int]:
     return [pk for _, pk in sorted(rank(*run) for run in runs)]
 
 
+def _waiting_together(run: Run) -> object:
+    """Runs that share a commit, and so an announcement. An admission locks such a group in the same order, by id."""
+    return run.pk if run.admitted_at or run.parent_id else (run.backlog, run.pk // TOGETHER)
+
+
 def _operated(user: User, wanted: RunFilter) -> QuerySet[Project]:
     """A misspelt name or a missing role must not read as "nothing to do"."""
     if wanted.workflow:
@@ -174,12 +183,17 @@ def _load(ids: list[int]) -> QuerySet[Run]:
     return Run.objects.filter(pk__in=ids).prefetch_related(*reading.PLACES)
 
 
-def _each(ids: list[int], most: int, act: Callable[[Run], Run]) -> Done:
+def _each(
+    ids: list[int], most: int, act: Callable[[Run], Run], together: Callable[[Run], object] | None = None
+) -> Done:
+    """Neighbours with the same key from `together` are acted on in one transaction."""
     done = Done([], [], ids[most - 1] if len(ids) > most else None)
     runs = _load(ids[:most]).in_bulk()
-    for run in filter(None, map(runs.get, ids[:most])):
-        try:
-            done.runs.append(act(run))
-        except Refused as error:
-            done.refused.append((run.pk, str(error)))
+    for _, group in groupby(filter(None, map(runs.get, ids[:most])), together):
+        with sql.transaction() if together else nullcontext():
+            for run in group:
+                try:
+                    done.runs.append(act(run))
+                except Refused as error:
+                    done.refused.append((run.pk, str(error)))
     return done
