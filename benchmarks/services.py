@@ -54,7 +54,7 @@ def main() -> None:
 
         with database.connect() as session:
             bare = median_ms(lambda: session.run(query.replace("${n}", "7")), options.calls)
-        (process,) = up.child("hyperdrive serve").children()
+        process = up.child("hyperdrive serve")
         get("one/rows?n=7", token)
         used = sum(process.cpu_times()[:2])
         served = median_ms(lambda: get("one/rows?n=7", token), options.calls)

@@ -69,7 +69,7 @@ def main() -> None:
         every_second = [{"kind": "time", "cron": "* * * * * ?"}]
         client.define("ticking", sensors=every_second, jobs=[{"name": "tick", "command": "true"}])
         sides = engine.Workloads(site), engine.Workloads(rested)
-        processes = [up.child(role) for role in ("serve", "runscheduler", "runworker")]
+        processes = [up.child(f"hyperdrive {role}") for role in ("serve", "runscheduler", "runworker")]
         print("minute    runs  hop (ms)  rested  ratio  RSS (MiB)  threads  files")
         began, turns = time.monotonic(), itertools.count()
         for sample in range(1, SAMPLES + 1):

@@ -1,5 +1,6 @@
 """What each long-running process does as it starts."""
 
+import gc
 import logging
 from argparse import ArgumentParser, ArgumentTypeError
 
@@ -37,6 +38,9 @@ def preload() -> None:
     """Validators are built on first use, which must not be the first run."""
     for model in ("document.Document", "jobs.ShellJob"):
         import_string(f"workflows.spec.{model}").model_rebuild()
+    # What is loaded stays. Old garbage is collected about as often as by default, but with fewer young collections.
+    gc.freeze()
+    gc.set_threshold(10_000, 1, 1)
 
 
 def begin_alone(role: str) -> None:
