@@ -5,6 +5,7 @@ from uuid import uuid4
 
 from playwright.sync_api import expect
 
+from console.runs.many import AT_A_TIME
 from tests.console.browser.test_journeys import confirm, status, until
 
 
@@ -16,14 +17,15 @@ def word():
 def test_failures_of_one_cause_are_rerun_together_and_others_acknowledged(page, define, start, accessible, tmp_path):
     outage, other = word(), word()
     command = f"[ -e {tmp_path / 'mended'} ] || {{ echo {outage} refused run ${{run_id}}; exit 2; }}"
-    for name in "night-a", "night-b":
+    total = AT_A_TIME + 3  # more than one request of the dialog takes, so that it shows its progress
+    for name, count in ("night-a", AT_A_TIME), ("night-b", 3):
         path = define(name, {"name": name, "command": command}, overlap="parallel")
-        for _ in range(14):
+        for _ in range(count):
             start(path)
     start(define("night-c", {"name": "load", "command": f"echo {other}; false"}))
     page.goto("/failures/")
     group = page.locator(".failure", has_text=outage)
-    expect(group).to_contain_text("All 28 in 2 workflows")
+    expect(group).to_contain_text(f"All {total} in 2 workflows")
     page.locator(".failure", has_text=other).get_by_role("link", name="Acknowledge").click()
     page.get_by_label("Note").fill("The supplier knows")
     accessible()
@@ -39,12 +41,12 @@ def test_failures_of_one_cause_are_rerun_together_and_others_acknowledged(page, 
         "**/runs/rerun/*",
         lambda route: held.append(route) if "past=&" not in route.request.post_data else route.continue_(),
     )
-    confirm(page, "Rerun 28 runs")
-    expect(page.locator("#dialog")).to_contain_text("25 of 28")
+    confirm(page, f"Rerun {total} runs")
+    expect(page.locator("#dialog")).to_contain_text(f"{AT_A_TIME} of {total}")
     while not held:
         page.wait_for_timeout(20)
     held[0].continue_()
-    expect(page.locator(".toasts")).to_contain_text("Made reruns of 28 runs")
+    expect(page.locator(".toasts")).to_contain_text(f"Made reruns of {total} runs")
     expect(group).to_have_count(0)
     page.goto("/")
     accessible()
