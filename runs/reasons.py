@@ -120,6 +120,8 @@ class _Capacity:
     def reason(self, job: JobRun) -> str:
         if job.wake_at and job.wake_at - datetime.now(UTC) > FOR_EVER / 2:
             return job.reason
+        if job.status == Status.WAITING and job.outside and job.reason:  # its time is only that of the next look
+            return f"{job.reason}{self.without_scheduler}"
         if job.status == Status.WAITING and job.wake_at:
             what = "Retries at" if job.state is None else "Waits until"
             return f"{what} {_time(job.wake_at)}{self.without_scheduler}. {job.reason}"

@@ -86,7 +86,7 @@ def copy(request: Request, catalog: Catalog[Any], path: str) -> HttpResponse:
         saved = catalog.copy(request.user, row, project, values["name"], release=_releases_own(request, project))
         return _show(request, saved.definition, f"Copied {path}.")
 
-    text = "The copy has no history. A workflow's copy starts paused, so that nothing runs twice."
+    text = "The copy has no history." + " It starts paused, so that nothing runs twice." * (row.kind == "workflow")
     form = _destination(request, row.project, f"{row.name}-copy")
     return ask(request, act, title=f"Copy {row.name}", text=text, button="Copy", fields=form)
 
@@ -127,7 +127,7 @@ def undelete(request: Request, catalog: Catalog[Any], path: str) -> HttpResponse
         request,
         lambda _: _show(request, catalog.undelete(request.user, row), f"{row.name} is back."),
         title=f"Bring back {row.name}?",
-        text="It returns as it was. If it had active sensors, they start runs again.",
+        text="It returns as it was." + " If it had active sensors, they start runs again." * (row.kind == "workflow"),
         button="Bring back",
     )
 

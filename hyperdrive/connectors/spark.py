@@ -65,7 +65,7 @@ class Spark(Connector):
     conf: dict[str, Text] = Field({}, repr=False, description="Spark properties of every job")
     files: Several = Field("", description="Files of every job, as PATH or PATH#ALIAS, with commas")
 
-    spark_home: Word = Field("", description="Empty: the pyspark of the extra `spark`")
+    spark_home: Word = Field("", description="Empty: the pyspark that is installed with Hyperdrive")
     java_home: Word = ""
     hadoop_conf_dir: Word = Field("", description="The folder of yarn-site.xml, core-site.xml and hive-site.xml")
     python: Word = Field("", description="For PySpark. Empty: Hyperdrive's own in local mode, else python3")

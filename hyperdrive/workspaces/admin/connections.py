@@ -94,8 +94,8 @@ class ConnectionAdmin(SealedAdmin[Connection]):
     change_form_template = "admin/workspaces/connection.html"
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        if request.GET.get("kind") in KINDS or not self.has_add_permission(request):
-            return super().add_view(request, form_url, extra_context)
+        if (kind := KINDS.get(request.GET.get("kind", ""))) or not self.has_add_permission(request):
+            return super().add_view(request, form_url, kind and {"title": f"Add a connection: {kind.label}"})
         context = {"title": "Add a connection to", "kinds": {kind: each.label for kind, each in KINDS.items()}}
         return TemplateResponse(request, "admin/workspaces/kinds.html", self.admin_site.each_context(request) | context)
 
