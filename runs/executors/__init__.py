@@ -32,6 +32,10 @@ class Context(Protocol):
     work_folder: str
     deadline: float  # by `time.monotonic`
 
+    @property
+    def followed(self) -> bool:
+        """Whether another job waits for this one, while no other is queued."""
+
     def ending(self) -> str | None:
         """Why the attempt must end, if it was cancelled or has timed out."""
 

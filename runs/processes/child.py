@@ -65,8 +65,8 @@ class Child:
             except OSError as error:
                 return Failed(f"{argv[0]} could not be started: {error.strerror}")
             try:
-                if order:
-                    standby.provide(_inherited())
+                if order and context.followed:
+                    provide_standby()
                 status = Watch(process, reader, context).follow()
             finally:
                 os.close(reader)
@@ -141,6 +141,10 @@ def child(context: Context, with_files: bool = True) -> Iterator[Child]:
         yield made
     finally:
         made.remove()
+
+
+def provide_standby() -> None:
+    standby.provide(_inherited())
 
 
 def identity(os_user: str) -> dict[str, Any]:

@@ -59,7 +59,7 @@ def take() -> Standby | None:
 
 def provide(environment: Mapping[str, str]) -> None:
     """`environment` is what every job inherits."""
-    if _waiting or not SPECIAL.isdisjoint(environment):
+    if _waiting or not USABLE or not SPECIAL.isdisjoint(environment):
         return
     with contextlib.suppress(OSError), contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
         output, written = os.pipe()

@@ -12,6 +12,7 @@ from hyperdrive.listening import Listener
 from runs.engine import finishing, lanes, wakeups
 from runs.heartbeat import Heartbeat
 from runs.logs import HEAD_BYTES
+from runs.processes.child import provide_standby
 from runs.worker.crew import Crew
 from runs.worker.task import UNREACHABLE
 
@@ -49,6 +50,7 @@ class Lease:
         while not self._ended.is_set():
             with self._heartbeat.surviving():
                 crew.guardian.revive()
+                provide_standby()
                 self._heartbeat.beat(listener.connection, busy=len(crew.jobs.tasks), draining=crew.draining)
                 self._square(listener.connection)
                 self._look_for_work()

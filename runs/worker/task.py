@@ -63,6 +63,10 @@ class Task:
         self._outside = row.outside
         self._hidden: list[str] = []
 
+    @property
+    def followed(self) -> bool:
+        return bool(self.claim.node.children and not self.claim.row.more)
+
     def ending(self) -> str | None:
         if self.told_to_stop:
             return "Stopped on request"
