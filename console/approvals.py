@@ -15,10 +15,13 @@ from hyperdrive.workspaces.access import Role
 from runs import control
 from runs.approvals import deciding
 
+CARDS = 20
+
 
 @page
 def inbox(request: Request) -> HttpResponse:
-    rows, cursor = paging.newest(request, scope.within(request, deciding.inbox(request.user), "run__project"))
+    asked = scope.within(request, deciding.inbox(request.user), "run__project")
+    rows, cursor = paging.newest(request, asked, CARDS)
     mine = deciding.for_user(request.user).filter(pk__in=[row.pk for row in rows]).values_list("pk", flat=True)
     waiting = [(row, deciding.subject(row.run)) for row in rows]
     return render(request, "console/approvals.html", {"waiting": waiting, "mine": set(mine), "next": cursor})

@@ -12,9 +12,9 @@ M = TypeVar("M", bound=Model)
 PAGE = 50
 
 
-def newest(request: Request, rows: QuerySet[M]) -> tuple[list[M], int | None]:
+def newest(request: Request, rows: QuerySet[M], size: int | None = None) -> tuple[list[M], int | None]:
     """One page, newest first, and the cursor of the next."""
-    return by_key("-pk", rows, fields.number(request, "cursor") or None, PAGE)
+    return by_key("-pk", rows, fields.number(request, "cursor") or None, size or PAGE)
 
 
 def oldest(request: Request, rows: QuerySet[M]) -> tuple[list[M], int | None]:

@@ -12,7 +12,6 @@ from console.api.refusals import guarded, refusal
 from console.api.shapes import Answer, Call
 from hyperdrive import about
 from monitoring import findings
-from monitoring import health as detailed
 from runs import health
 
 router = Router(tags=["instances"])
@@ -38,6 +37,8 @@ def get_health(
     request: Call, outside: Annotated[bool, Query(description="Also ask clusters, Kafka and the mail server")] = True
 ) -> object:
     """For administrators. The answer is 200 whatever was found."""
+    from monitoring import health as detailed  # with every connector, which /healthz does without
+
     found = detailed.own(request.auth) + (detailed.outside(request.auth) if outside else [])
     return {"status": findings.worst(found), "checks": found, **about.installation()._asdict()}
 

@@ -34,8 +34,8 @@ MARKABLE = (Status.FAILED, Status.UPSTREAM_FAILED, Status.CANCELLED)
 def detail(request: Request, run_id: int) -> HttpResponse:
     run = control.find(request.user, run_id)
     document = plans.load(run.plan_id)
-    statuses = dict(run.jobs.values_list("name", "status"))
     timeline = Timeline(run, document) if request.GET.get("view") == "timeline" else None
+    statuses = timeline.statuses if timeline else dict(run.jobs.values_list("name", "status"))
     jobs, cursor = _listed(request, run, timeline.critical if timeline and "critical" in request.GET else None)
     chosen = _chosen(request, run, statuses)
     reasons.explain(run, [*jobs, chosen] if chosen else jobs)

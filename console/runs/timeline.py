@@ -29,9 +29,10 @@ class Timeline:
         self.admitted = run.admitted_at
         self.whole = max(self.end - self.start, timedelta(milliseconds=1))
         self.needs = {job.name: job.needs for job in document.jobs}
-        spans = run.jobs.order_by().values_list("name", "started_at", "finished_at")
-        self.ends = {name: end for name, _, end in spans if end}
-        self.critical = critical_path(self.needs, {name: (start, end) for name, start, end in spans}, self.end)
+        jobs = run.jobs.order_by().values_list("name", "status", "started_at", "finished_at")
+        self.statuses = {name: status for name, status, _, _ in jobs}
+        self.ends = {name: end for name, _, _, end in jobs if end}
+        self.critical = critical_path(self.needs, {name: (start, end) for name, _, start, end in jobs}, self.end)
         self.ticks = [(self._percent(tick), tick) for tick in charts.ticks(self.whole)[:-1]]
 
     def rows(self, jobs: Sequence[JobRun]) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Q
+from django.db.models import Count, Func, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -15,6 +15,7 @@ from hyperdrive.workspaces import access, places
 from hyperdrive.workspaces.access import Role
 from hyperdrive.workspaces.models import Project, Workspace
 from hyperdrive.workspaces.models.places import Place
+from workflows.models import Workflow
 
 PROJECTS_SHOWN = 20
 
@@ -35,7 +36,8 @@ def workspace(request: Request, name: str) -> HttpResponse:
     user = request.user
     found = access.find_workspace(user, name)
     projects = access.projects(user).filter(workspace=found)
-    counted = projects.annotate(workflow_count=Count("workflows", filter=Q(workflows__deleted_at=None)))
+    own = Workflow.objects.filter(project=OuterRef("pk"), deleted_at=None).order_by()
+    counted = projects.annotate(workflow_count=own.values(count=Func("pk", function="count")))  # only those shown
     shown, cursor = paging.by_name(request, counted.prefetch_related("workspace"), PROJECTS_SHOWN)
     context = {
         "workspace": found,

@@ -1,5 +1,7 @@
 from django.db import models
 
+from hyperdrive import rows
+
 # For the statements that claim a job, a sensor or a timer.
 PAUSED = "EXISTS (SELECT FROM maintenance_pause WHERE id = 1 AND paused_at IS NOT NULL)"
 
@@ -21,4 +23,4 @@ class Pause(models.Model):
 
     @classmethod
     def current(cls) -> "Pause | None":
-        return cls.objects.filter(pk=1, paused_at__isnull=False).first()
+        return next(iter(rows.select(cls, "id = 1 AND paused_at IS NOT NULL")), None)  # every page asks
