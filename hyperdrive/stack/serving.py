@@ -3,11 +3,9 @@
 Gunicorn's arbiter is left out. The supervisor does its job, and it would be one more process in memory.
 """
 
-import gc
 import os
 import select
 import socket
-import warnings
 from typing import Any
 
 from django.conf import settings
@@ -25,7 +23,8 @@ HANG_UP_MS = 2
 
 
 class Application(BaseApplication):
-    def __init__(self, listener: socket.socket) -> None:
+    def __init__(self, listener: socket.socket, handler: WSGIHandler) -> None:
+        self._handler = handler
         self._descriptor = listener.detach()  # gunicorn closes it
         super().__init__()
 
@@ -44,11 +43,7 @@ class Application(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        """Pages are loaded by the first that is asked for. A server that only scripts call is spared their memory."""
-        with warnings.catch_warnings(action="ignore"):  # whitenoise misses STATIC_ROOT, which its finders replace
-            handler = WSGIHandler()
-        gc.freeze()
-        return handler
+        return self._handler
 
     def run(self) -> None:
         DatabaseWrapper.watchful = True

@@ -50,6 +50,7 @@ def up(host: str, port: int, *, slots: int, with_demo: bool, paused: bool, backu
         database = next((server for server in servers if isinstance(server, Postgres)), None)
         with _meanwhile(lambda: _prepare_database(database if backup else None, with_demo, paused)):
             engine = _engine(web, slots)
+            web.load()
             roles.preload()
         import_string("runs.health.check")()  # what a first connection sets up, each fork would set up again
         disconnect()

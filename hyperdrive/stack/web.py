@@ -4,11 +4,13 @@ import errno
 import ipaddress
 import signal
 import socket
+import warnings
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
 
 from hyperdrive.errors import Refused
 from hyperdrive.stack import roles
@@ -46,6 +48,11 @@ class Web:
     def url(self) -> str:
         return f"http://{self._name}:{self.port}/"
 
+    def load(self) -> None:
+        """Pages are left to the first that is asked for, so a server that only scripts call is spared their memory."""
+        with warnings.catch_warnings(action="ignore"):  # whitenoise misses STATIC_ROOT, which its finders replace
+            self._handler = WSGIHandler()
+
     def listen(self) -> list[Child]:
         """Take connections. They wait in line until a supervisor has started these processes."""
         with self._refusing():
@@ -63,7 +70,7 @@ class Web:
 
     def _serve(self) -> None:
         roles.assume("serve")
-        Application(self.socket).run()
+        Application(self.socket, self._handler).run()
 
     @property
     def _name(self) -> str:

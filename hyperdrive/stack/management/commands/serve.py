@@ -16,6 +16,7 @@ class Command(BaseCommand):
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         server = web.Web(host, port)
+        server.load()
         processes = server.listen()
         disconnect()
         Supervisor([processes]).run(lambda: print(f"Hyperdrive is serving at {server.url}", flush=True))
