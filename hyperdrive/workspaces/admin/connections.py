@@ -95,7 +95,7 @@ class ConnectionAdmin(SealedAdmin[Connection]):
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         if (kind := KINDS.get(request.GET.get("kind", ""))) or not self.has_add_permission(request):
-            return super().add_view(request, form_url, kind and {"title": f"Add a connection: {kind.label}"})
+            return super().add_view(request, form_url, {"title": f"Add a connection: {kind.label}"} if kind else None)
         context = {"title": "Add a connection to", "kinds": {kind: each.label for kind, each in KINDS.items()}}
         return TemplateResponse(request, "admin/workspaces/kinds.html", self.admin_site.each_context(request) | context)
 
