@@ -86,8 +86,7 @@ class Night:
         finally:
             calm.set()
             asker.join()
-        with contextlib.suppress(TimeoutError):
-            rig.until(lambda: not self.client.any_run("queued", "running"), 120, every=0.2)
+        self._drain()
         for process in self.processes:
             if process.poll() is not None:
                 self.report.violations.append(f"{process.args[1]} died by itself: {process.output}")
@@ -96,6 +95,14 @@ class Night:
             process.stop()
         self.report.violations += self._check()
         return self.report
+
+    def _drain(self) -> None:
+        """For as long as jobs still run: a slow machine has a long backlog."""
+        marked = None
+        while marked != (marked := self.marks.stat().st_size):
+            with contextlib.suppress(TimeoutError):
+                return rig.until(lambda: not self.client.any_run("queued", "running"), 120, every=0.2)
+        return None
 
     def _ask(self, least: int, calm: threading.Event) -> None:
         """A client that repeats each call, with its idempotency key, until it gets an answer."""
