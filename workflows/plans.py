@@ -1,4 +1,4 @@
-"""Plans: what runs execute. One never changes, so a process may keep it for ever."""
+"""Plans: what runs execute. One never changes, so a process may cache it."""
 
 import hashlib
 import json
@@ -8,6 +8,7 @@ from uuid import UUID
 from hyperdrive import sql
 from workflows.spec.document import Document
 
+MAX_CACHED = 256  # parsed, a plan takes ten times its text, and most old ones never run again
 MAX_CACHED_TEXT = 16 * 1024 * 1024
 # It locks a row that exists even if it changes nothing, so that no purge deletes the plan under a run that is starting.
 WRITE = sql.Statement("""
@@ -37,8 +38,8 @@ def load(plan_id: UUID) -> Document:
     text = sql.query(READ, id=plan_id)[0].document
     with _lock:  # when a wide run starts, every slot asks at once, and one parse serves them all
         if plan_id not in _cache:
-            # The bound is on size, not number, since one plan may be ten thousand times the size of another.
-            while _cache and _cached_text + len(text) > MAX_CACHED_TEXT:
+            # The bound is on size too, since one plan may be ten thousand times the size of another.
+            while _cache and (len(_cache) >= MAX_CACHED or _cached_text + len(text) > MAX_CACHED_TEXT):
                 _cached_text -= _cache.pop(next(iter(_cache)))[1]
             _cache[plan_id] = Document.model_validate(json.loads(text), context={"stored": True}), len(text)
             _cached_text += len(text)
