@@ -37,3 +37,10 @@ assert not bundle.check(bundle.load({"a": "{name: a, jobs: [{name: a, command: a
 assert [name for name, kind in jobs.KINDS.items() if kind.__pydantic_complete__] == ["shell"]
 """
     assert not loaded(code) & {"django", "jinja2", "hyperdrive.connectors.database"}
+
+
+def test_the_api_loads_no_test_tools_and_leaves_them_usable(monkeypatch):
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "hyperdrive.settings")
+    start = "import django; django.setup(); import console.api.entry\n"
+    assert not loaded(start) & {"django.test", "django.test.signals", "jinja2", "unittest"}
+    assert "django.test" in loaded(start + "from django.test.signals import template_rendered")
