@@ -9,23 +9,8 @@ import time
 
 from benchmarks import engine, rig
 from tests.runs.spark.fakes import ResourceManager
-from tests.support.installation import Installation
 
 SLOTS = 4
-
-
-class ChainClient(rig.Client):
-    def any_run(self, *statuses: str) -> bool:
-        query = "runs?workflow=default/default/chain&limit=1"
-        return any(self.call("GET", f"{query}&status={status}")["items"] for status in statuses)
-
-
-class Beside(engine.Workloads):
-    """A chain of 100 jobs, which does not wait for the Spark runs to end."""
-
-    def __init__(self, site: Installation) -> None:
-        super().__init__(site, scale=5)
-        self._client = ChainClient(site)
 
 
 def main() -> None:
@@ -38,7 +23,7 @@ def main() -> None:
     print(rig.machine())
     with rig.installation() as site, ResourceManager() as yarn:
         up = site.up("--workers", SLOTS)
-        client, chain = rig.Client(site), Beside(site).chain
+        client, chain = rig.Client(site), engine.Workloads(site, length=100).chain
         chain()  # to warm up
         print("With no application:")
         engine.report(chain, options.repeats)
