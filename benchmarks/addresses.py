@@ -61,7 +61,7 @@ SAMPLES = {
 # The query without which a route refuses.
 QUERIES = {
     r"^/runs/.*/(job|log)/": {"job": "j4", "find": "table"},
-    r"^/runs/rerun/": {"group": "{group}"},
+    r"^/runs/rerun/": {"group": "{cause}"},
     r"^/workflows/(run|pause|resume)/": {"workflow": "{workflow}"},
     r"^/workflows/.*/export/": {"format": "yaml"},
     r"schedule/?$": {"cron": "0 3 * * *"},
@@ -95,7 +95,7 @@ RUN_FILTERS = [
     {"since": LONG_AGO, "until": TODAY},
     {"until": LONG_AGO},
     {"reason": "no such thing"},
-    {"group": "{group}"},
+    {"group": "{cause}"},
     {"archived": "true"},
     {"archived": "true", "status": "failed"},
 ]
@@ -103,7 +103,7 @@ FILTERS = {
     "/runs/": RUN_FILTERS,
     "/api/v1/runs": RUN_FILTERS,
     "/runs/rerun/": [{"status": "failed", "since": TODAY}],
-    "/runs/acknowledge/": [{"group": "{group}"}],
+    "/runs/acknowledge/": [{"group": "{cause}"}],
     "/runs/{run}/": [{"view": "timeline"}],
     "/runs/{mesh}/": [{}, {"view": "timeline"}],
     "/runs/1/": [{}],  # archived
@@ -129,7 +129,7 @@ FILTERS = {
 def of(site: Installation) -> Iterator[str]:
     known = _ids(site) | {name: newest_run(site, name) for name in ("mesh", "report", "waiting")}
     known["run"] = newest_run(site, NAME, status="failed")
-    known["group"] = rig.Client(site).call("GET", f"failures?project={PLACE}")["items"][0]["group"]
+    known["cause"] = rig.Client(site).call("GET", f"failures?project={PLACE}")["items"][0]["group"]
 
     def address(route: str, query: dict[str, str]) -> str:
         if re.match("/workbench/(?!projects/)", route):
