@@ -97,7 +97,7 @@ def _groups() -> dict[str, dict[str, Any]]:
     folded["More"] = [name for name in Job.model_fields if name not in named]
     return {
         "job": {"first": first, "last": last, "folded": folded},
-        "sensor": {"first": ["kind"], "last": ["name", "params"]},
+        "sensor": {"first": ["kind", "topic"], "last": ["name", "params"]},
     }
 
 

@@ -174,3 +174,5 @@ def test_the_overview_links_an_approval_to_the_item_that_asks(client, admin, def
     text = client.get("/").text
     assert f'href="/runs/{run.pk}/?job=first&amp;item=3">Pay it?' in text
     assert [each["title"] for each in client.get("/").context["approvals"]] == ["sales"]
+    Approval.objects.update(question="")
+    assert 'item=3">first</a>' in client.get("/").text
